@@ -1,0 +1,22 @@
+"""How every kernel is compiled.
+
+Kernels release the GIL and run on our own thread pool: Numba's `parallel=True` kills forked children and
+delays Ctrl-C. Numba's cache notices changes only in a kernel's own file, so delete `__pycache__` after
+editing a kernel that another file calls.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile `function` on first use. Sums may be reordered, so that they vectorise."""
+    compiled = numba.njit(function, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+    with suppress(RuntimeError):  # no writable folder: compile in each process instead
+        compiled.enable_caching()
+    return cast(F, compiled)
