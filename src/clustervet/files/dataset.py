@@ -1,0 +1,84 @@
+"""What loading a file gives: the data, and the record of how they were read."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from clustervet.arrays import Array, Ints
+from clustervet.files.table import Cells, Table, counted, listed, tidy
+
+
+@dataclass(frozen=True)
+class Record:
+    """How a file was read: how much there was, what was used, and what was left out and why."""
+
+    source: str
+    format: str
+    rows_read: int
+    columns_read: int
+    rows_used: int
+    features: list[str]
+    left_out: dict[str, str]
+    notes: list[str]
+
+    def describe(self) -> list[str]:
+        """The record in sentences."""
+        by_reason: dict[str, list[str]] = {}
+        for name, reason in self.left_out.items():
+            by_reason.setdefault(reason, []).append(name)
+        left_out = "; ".join(f"{listed(names, 8)} ({reason})" for reason, names in by_reason.items())
+        return [
+            f"Read {counted(self.rows_read, 'row')} and {counted(self.columns_read, 'column')} "
+            f"from {self.source} ({self.format}).",
+            f"Used {counted(self.rows_used, 'row')} and {counted(len(self.features), 'feature')}: "
+            f"{listed(self.features, 8)}.",
+            *([f"Not features: {left_out}."] if left_out else []),
+            *self.notes,
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Features and labels from a file, row for row.
+
+    Attributes
+    ----------
+    X : array, sparse matrix or DataFrame
+        The features. A frame for the metrics that accept categories.
+    labels : dict of arrays
+        Each column of labels by its name.
+    truth : array or None
+        The known classes.
+    categories : dict of arrays
+        Columns of few distinct values that are not features, as text.
+    rows : array of int
+        Where each row of `X` is among the rows read, from 0.
+    inputs : tuple of Path
+        The files read, which no output may replace.
+    record : Record
+    """
+
+    X: Any = field(repr=False)
+    labels: dict[str, Array] = field(repr=False)
+    truth: Array | None = field(repr=False)
+    categories: dict[str, Array] = field(repr=False)
+    rows: Ints = field(repr=False)
+    inputs: tuple[Path, ...]
+    record: Record
+    row_key: tuple[str, Cells] = field(repr=False)  # an identifier's name and cells, or "line" and numbers
+    table: Table | None = field(repr=False)
+
+    @property
+    def features(self) -> list[str]:
+        return self.record.features
+
+    def row_name(self, row: int) -> str:
+        """How to find a row of `X` in the file: "customer_id 107", or "line 12"."""
+        name, keys = self.row_key
+        return f"{name} {tidy(str(keys[int(row)].as_py()))}"
+
+    def row_names(self) -> list[str]:
+        return [self.row_name(row) for row in range(len(self.rows))]

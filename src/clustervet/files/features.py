@@ -1,0 +1,179 @@
+"""Which columns describe the rows, and why the others are left out."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clustervet.arrays import Floats
+from clustervet.errors import InputError
+from clustervet.files.labels import Categories, as_categories, as_text
+from clustervet.files.numbers import NumberReader, Numbers
+from clustervet.files.table import Cells, Table, counted, listed, quoted
+
+MIXED_METRICS = ("gower", "hamming", "jaccard")
+TRUTHS = {"true": 1, "t": 1, "yes": 1, "y": 1, "false": 0, "f": 0, "no": 0, "n": 0}
+# Names in lower-case words. The first kind says "identifier" outright; the second only if no value repeats.
+ID_NAME = re.compile(
+    r"(.* )?(id|uuid|guid|identifier|zip|zip ?code|post(al)? ?code)|id .*|unnamed \d+|index level \d+"
+    r"|(customer|cust|user|client|patient|sample|subject|order|product|item|row|record)id"
+)
+SERIAL_NAME = re.compile(r"(.* )?(no|nr|num|number|code|key|idx)|index|row|row ?names?|obs|serial|")
+LABEL_NAME = re.compile(r"(.* )?(clusters?|labels?|class|truth|target|segment|k ?means|dbscan)( \d+)?")
+DATE = (
+    r"^\s*(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[- ]\pL{3,9}[- ]\d{2,4}|\pL{3,9} \d{1,2}, \d{4})([ T].*)?$"
+)
+SURE_RUN = 10  # in fewer rows, a real feature may count 1, 2, 3 by chance
+MOST_CATEGORIES = 100
+
+
+@dataclass
+class Choice:
+    """Columns by position. Features of any kind are floats: a category is its code, and NaN is missing."""
+
+    values: dict[int, Floats] = field(default_factory=dict)
+    levels: dict[int, list[str]] = field(default_factory=dict)
+    booleans: set[int] = field(default_factory=set)
+    left_out: dict[int, str] = field(default_factory=dict)
+    categories: dict[int, Categories] = field(default_factory=dict)  # left out, but of use to the report
+    identifier: int | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+class Chooser:
+    """Sorts the columns of a table into a `Choice`. Columns that the user named are never second-guessed."""
+
+    def __init__(self, table: Table, metric: str, named: bool, categorical: list[int]) -> None:
+        self.table, self.metric, self.named, self.categorical = table, metric, named, categorical
+        self.reader, self.choice = NumberReader(table), Choice()
+
+    def choose(self, columns: list[int], unwanted: list[int]) -> Choice:
+        # A distance matrix has a column for each row, whatever they are called and hold.
+        guess = not self.named and not (self.metric == "precomputed" and len(columns) == len(self.table))
+        words = [j for j in columns if not self._take_numbers(j, guess)]
+        for j in words:  # after the numbers, which show how this file writes a missing cell
+            self._take_words(j)
+        for j in unwanted:
+            self._keep_for_report(j)
+        self.choice.values = {j: self.choice.values[j] for j in columns if j in self.choice.values}
+        if self.reader.decimal_commas:
+            self.choice.notes.append("Read commas in numbers as decimal marks.")
+        return self.choice
+
+    def _take_numbers(self, j: int, guess: bool) -> bool:
+        numbers = None if j in self.categorical else self.reader.read(j)
+        if numbers is None:
+            return False
+        reason = self._not_a_measurement(j, numbers.values) if guess else None
+        if reason:
+            self._leave_out(j, reason)
+        else:
+            self._check_no_words(j, numbers)
+            self.choice.values[j] = numbers.values
+        return True
+
+    def _not_a_measurement(self, j: int, values: Floats) -> str | None:
+        present = values[~np.isnan(values)]
+        if not len(present):
+            return "empty"
+        if (present != np.floor(present)).any() or np.isinf(present).any():
+            return None
+        name, n = self._words_of_name(j), len(values)
+        if name is not None and ID_NAME.fullmatch(name):
+            return "identifier"
+        steps = np.diff(np.sort(present))
+        if len(present) == n and steps.all():
+            if name is not None and SERIAL_NAME.fullmatch(name):
+                return "identifier"
+            in_order = bool((np.diff(values) > 0).all())
+            from_one = present.min() in (0, 1)
+            if n >= SURE_RUN and (steps == 1).all() and in_order + from_one + (j == 0) >= 2:
+                return "row counter"
+            if n >= SURE_RUN and in_order:
+                self._doubt(j, "rises from row to row like an identifier")
+        elif name and LABEL_NAME.fullmatch(name):
+            self._doubt(j, "is named like a column of labels")
+        return None
+
+    def _words_of_name(self, j: int) -> str | None:
+        if self.table.header is None or (j > 0 and not self.table.header[j].strip()):
+            return None
+        return name_in_words(self.table.header[j])
+
+    def _doubt(self, j: int, why: str) -> None:
+        name = quoted(self.table.names[j])
+        self.choice.notes.append(f"Column {name} is used as a feature but {why}; --exclude leaves it out.")
+
+    def _check_no_words(self, j: int, numbers: Numbers) -> None:
+        if numbers.words is None or not numbers.words.any():
+            return
+        row, count = int(numbers.words.argmax()), int(numbers.words.sum())
+        others = f" (and {counted(count - 1, 'more such cell')})" if count > 1 else ""
+        skip = (
+            f", pass --skip-lines {self.table.lines[row]} if it is not data"
+            if self.table.format != "Parquet"
+            else ""
+        )
+        raise InputError(
+            f"{self.table.place(row, j)} holds {quoted(self.table.cells(j)[row])}, unlike the numbers in that column"
+            f"{others}; correct or empty the cell{skip}, or name the column in --exclude or --categorical"
+        )
+
+    def _take_words(self, j: int) -> None:
+        cells, mixed = self.table.cells(j), self.metric in MIXED_METRICS
+        if not (self.named or j in self.categorical) and (reason := self._not_a_category(j, cells)):
+            self._leave_out(j, reason)
+            return
+        if not (mixed or self.named):
+            self._leave_out(j, "not numeric; --metric gower would use it")
+            return
+        column = as_categories(cells, self.reader.missing_words)
+        truths = [TRUTHS.get(name.lower(), -1) for name in column.names]
+        if -1 not in truths:
+            self.choice.booleans.add(j)
+            self.choice.values[j] = np.array([*truths, np.nan])[column.codes]
+        elif mixed:
+            self.choice.levels[j] = column.names
+            self.choice.values[j] = np.where(column.codes < 0, np.nan, column.codes)
+        else:
+            raise InputError(
+                f"--features: column {quoted(self.table.names[j])} is not numeric ({listed(column.names, 3)}); "
+                "leave it out, or pass --metric gower"
+            )
+
+    def _not_a_category(self, j: int, cells: Cells) -> str | None:
+        text = as_text(cells)
+        filled = text.filter(pc.not_equal(text, ""))
+        if pa.types.is_temporal(cells.type) or _mostly(pc.match_substring_regex(filled[:1000], DATE)):
+            return "dates"
+        distinct = len(filled.unique())
+        if ID_NAME.fullmatch(self._words_of_name(j) or "-") or (distinct == len(text) and distinct > 4):
+            return "identifier"
+        return "free text" if distinct > max(MOST_CATEGORIES, 0.9 * len(filled)) else None
+
+    def _leave_out(self, j: int, reason: str) -> None:
+        self.choice.left_out[j] = reason
+        if reason not in ("empty", "dates", "free text"):
+            self._keep_for_report(j, names_rows=reason in ("identifier", "row counter"))
+
+    def _keep_for_report(self, j: int, names_rows: bool = False) -> None:
+        cells = as_text(self.table.cells(j))
+        if len(cells[:2000].unique()) <= MOST_CATEGORIES and 1 < len(cells.unique()) <= min(
+            MOST_CATEGORIES, len(cells) - 1
+        ):
+            self.choice.categories[j] = as_categories(cells)
+        elif names_rows or ID_NAME.fullmatch(self._words_of_name(j) or "-"):
+            first = self.choice.identifier
+            if (first is None or j < first) and len(cells.unique()) == len(cells):
+                self.choice.identifier = j
+
+
+def name_in_words(name: str) -> str:
+    """CustomerID and customer_id are both "customer id"."""
+    return " ".join(re.findall(r"[^\W_]+|%", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def _mostly(flags: Cells) -> bool:
+    return bool(2 * (pc.sum(flags).as_py() or 0) > len(flags))

@@ -1,0 +1,144 @@
+"""From a path and the user's options to a `Dataset`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+
+from clustervet.errors import InputError
+from clustervet.files.dataset import Dataset, Record
+from clustervet.files.features import Choice, Chooser
+from clustervet.files.labels import as_labels, as_text
+from clustervet.files.matrix import build_matrix
+from clustervet.files.options import as_dialect, check_options
+from clustervet.files.reading import STDIN, naming, read_table, source_name
+from clustervet.files.roles import Roles
+from clustervet.files.table import Cells, Names, Table, listed
+
+
+def load(
+    path: str | Path,
+    *,
+    labels: Names | None = None,
+    truth: str | None = None,
+    labels_file: str | Path | None = None,
+    truth_file: str | Path | None = None,
+    features: Names | None = None,
+    exclude: Names | None = None,
+    categorical: Names | None = None,
+    metric: str = "euclidean",
+    scale: str | None = None,
+    missing: str | None = None,
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header: int | None = None,
+    skip_lines: str | Sequence[int] | None = None,
+    keep_table: bool = False,
+) -> Dataset:
+    """Read features and labels from a table as people save it.
+
+    Parameters
+    ----------
+    path : str or Path
+        Delimited text (gzip too), a workbook, Parquet, .npy or a sparse .npz. "-" is standard input.
+    labels, truth : str
+        Columns of the table, or of `labels_file` and `truth_file`. `labels` may name several.
+    labels_file, truth_file : str or Path
+        A second file, with a row for each row of the table.
+    features, exclude, categorical : str or list of str
+        The columns to use, the columns to leave out, and numeric columns that are codes.
+    metric : str
+        "gower", "hamming" and "jaccard" keep text and booleans; "precomputed" expects a square matrix.
+    scale : {"standard", "range", "robust"}, optional
+    missing : {"drop-rows", "drop-columns", "fill"}, optional
+        Without it, a missing cell is an error, except under "gower".
+    sheet, separator, decimal, encoding, header, skip_lines : optional
+        Settle what the file leaves open. `header` is a line number, or 0 for none.
+    keep_table : bool
+        Keep the cells as typed, for `save_labels`.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "shops.csv")
+    >>> _ = path.write_text("id;sales;group\\n1;2,5;NA\\n2;4,0;EU\\n")
+    >>> data = load(path, labels="group")
+    >>> data.X.tolist(), data.labels["group"].tolist()
+    ([[2.5], [4.0]], ['NA', 'EU'])
+    """
+    check_options(metric, scale, missing)
+    dialect = as_dialect(sheet, separator, decimal, encoding, header, skip_lines)
+    with naming(path):
+        table = read_table(path, dialect)
+    roles = Roles(path, table, encoding)
+    clusterings = roles.read(labels or (), labels_file, "labels")
+    classes = list(roles.read(truth or (), truth_file, "truth").values())
+    if len(classes) > 1:
+        raise InputError(f"--truth takes one column, not {len(classes)}")
+
+    with naming(path):
+        unlabelled = roles.unlabelled(drop=missing == "drop-rows")
+        choice, columns = _choose(
+            table, roles.taken, features or (), exclude or (), categorical or (), metric
+        )
+        key_name, keys = _row_key(table, choice.identifier)
+        if not keep_table:  # the text of a large file weighs several times its numbers
+            table.columns.clear()
+            pa.default_memory_pool().release_unused()
+        X, rows, columns = build_matrix(table, choice, columns, unlabelled, metric, missing, scale)
+    record = Record(
+        source=source_name(path),
+        format=table.format,
+        rows_read=len(table),
+        columns_read=len(table.names),
+        rows_used=len(rows),
+        features=[table.names[j] for j in columns],
+        left_out={table.names[j]: reason for j, reason in sorted(choice.left_out.items())},
+        notes=[*table.notes, *roles.notes, *choice.notes],
+    )
+    return Dataset(
+        X=X,
+        labels={name: as_labels(column, rows) for name, column in clusterings.items()},
+        truth=as_labels(classes[0], rows) if classes else None,
+        categories={table.names[j]: column.text()[rows] for j, column in sorted(choice.categories.items())},
+        rows=rows,
+        inputs=tuple(
+            Path(file) if str(file) == STDIN else Path(file).expanduser().absolute() for file in roles.files
+        ),
+        record=record,
+        row_key=(key_name, keys.take(rows)),
+        table=table if keep_table else None,
+    )
+
+
+def _choose(
+    table: Table, taken: dict[int, str], features: Names, exclude: Names, categorical: Names, metric: str
+) -> tuple[Choice, list[int]]:
+    """The choice of columns, and the positions of the features."""
+    every = range(len(table.names))
+    named = table.find(features, "--features")
+    left_out = dict.fromkeys(set(every).difference(named) if named else (), "not in --features")
+    left_out |= dict.fromkeys(table.find(exclude, "--exclude"), "--exclude") | taken
+    columns = [j for j in named or every if j not in left_out]
+    choice, codes = Choice(), table.find(categorical, "--categorical")
+    if table.matrix is None or codes:
+        choice = Chooser(table, metric, bool(named), codes).choose(columns, sorted(left_out.keys() - taken))
+        columns = list(choice.values)
+    choice.left_out |= left_out
+    if not columns:
+        reasons = ", ".join(
+            f"{listed([table.names[j]])} ({why})" for j, why in sorted(choice.left_out.items())[:6]
+        )
+        raise InputError(
+            f"no column is left to use as a feature: {reasons}; check --separator, or pass --features"
+        )
+    return choice, columns
+
+
+def _row_key(table: Table, identifier: int | None) -> tuple[str, Cells]:
+    if identifier is None:
+        return table.unit, pa.array(table.lines)
+    unnamed = not (table.header and table.header[identifier].strip())
+    return "id" if unnamed else table.names[identifier], as_text(table.cells(identifier))

@@ -1,0 +1,205 @@
+"""The matrix of features: its missing cells and its scale. A matrix that needs nothing is never copied."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from clustervet.arrays import Array, Bools, Floats, Ints
+from clustervet.errors import InputError
+from clustervet.files.features import MIXED_METRICS, Choice
+from clustervet.files.table import Table, counted, listed, quoted
+
+MISSING_CHOICES = ("drop-rows", "drop-columns", "fill")
+SCALES = {
+    "standard": "mean 0 and standard deviation 1",
+    "range": "the range 0 to 1",
+    "robust": "median 0 and interquartile range 1",
+}
+BLOCK_CELLS = 2**20
+
+
+def build_matrix(
+    table: Table,
+    choice: Choice,
+    columns: list[int],
+    unlabelled: Bools,
+    metric: str,
+    missing: str | None,
+    scale: str | None,
+) -> tuple[Any, Ints, list[int]]:
+    """The features, and the rows and columns of the table that they come from. `choice` records each change."""
+    if choice.values:
+        X = _stack([choice.values.pop(j) for j in columns])
+        if table.format != "Parquet" and metric != "precomputed":
+            _check_no_total(X, table)
+    else:
+        X = _take_columns(table.matrix, columns)
+    if metric == "precomputed" and X.shape[0] != X.shape[1]:
+        raise InputError(
+            f"--metric precomputed needs a square matrix, not {counted(X.shape[0], 'row')} by "
+            f"{counted(X.shape[1], 'numeric column')}; check --header, or --exclude what is not a distance"
+        )
+    dropped, dense = unlabelled, isinstance(X, np.ndarray)
+    if dense:
+        X, columns, incomplete = _settle_gaps(X, table, choice, columns, metric, missing)
+        dropped = dropped | incomplete
+    elif scale:
+        raise InputError(
+            "--scale would make a sparse matrix dense; leave it out, and consider --metric cosine"
+        )
+    rows = np.flatnonzero(~dropped)
+    if not len(rows) or not columns:
+        raise InputError(
+            f"--missing {missing} leaves nothing; try --missing fill, or --exclude the emptiest columns"
+        )
+    if dropped.any():
+        places = f"{table.unit} {listed(table.lines[dropped].tolist())}"
+        choice.notes.append(f"Dropped {counted(dropped.sum(), 'row')} with missing cells: {places}.")
+        X = X[rows]
+        if metric == "precomputed":
+            X, columns = X[:, rows], [columns[i] for i in rows]
+    if scale:
+        X = _scaled(X, scale, _nominal(choice, columns))
+        choice.notes.append(f"Scaled each numeric feature to {SCALES[scale]}.")
+    if metric in MIXED_METRICS and (table.matrix is None or choice.levels):
+        X = _as_frame(X, columns, table.names, choice)
+    return X, rows, columns
+
+
+def _settle_gaps(
+    X: Array, table: Table, choice: Choice, columns: list[int], metric: str, missing: str | None
+) -> tuple[Array, list[int], Bools]:
+    """Do as the user chose about missing cells. Also returns the rows to drop."""
+    in_row, in_column = _find_gaps(X, table, columns)
+    cells = counted(in_column.sum(), "missing cell")
+    if not in_row.any():
+        return X, columns, in_row
+    if metric == "precomputed":
+        row = int(in_row.argmax())
+        place = table.place(row, columns[int(np.isnan(X[row]).argmax())])
+        raise InputError(
+            f"{place} has no value; a distance matrix must be complete, on both sides of its diagonal"
+        )
+    if missing == "drop-rows":
+        return X, columns, in_row
+    if missing == "drop-columns":
+        choice.left_out |= {columns[k]: "missing cells" for k in np.flatnonzero(in_column)}
+        X, columns = X[:, in_column == 0], [columns[k] for k in np.flatnonzero(in_column == 0)]
+    elif in_column.max() == len(X):
+        raise InputError(f"column {quoted(table.names[columns[in_column.argmax()]])} is empty; --exclude it")
+    elif missing == "fill":
+        X = _filled(X, _nominal(choice, columns))
+        choice.notes.append(f"Filled {cells} with the column's median, or its commonest category.")
+    elif metric == "gower":
+        choice.notes.append(
+            f"Kept {cells}: Gower's distance compares two rows on the columns that both have."
+        )
+    else:
+        raise _refuse_gaps(X, table, columns, in_row, in_column)
+    return X, columns, np.zeros_like(in_row)
+
+
+def _nominal(choice: Choice, columns: list[int]) -> Bools:
+    return np.array([j in choice.levels or j in choice.booleans for j in columns])
+
+
+def _blocks(X: Array) -> Iterator[slice]:
+    step = max(1, BLOCK_CELLS // X.shape[1])
+    return (slice(start, start + step) for start in range(0, len(X), step))
+
+
+def _stack(columns: list[Floats]) -> Floats:
+    X = np.empty((len(columns[0]), len(columns)))
+    for rows in _blocks(X):
+        X[rows] = np.array([values[rows] for values in columns]).T
+    return X
+
+
+def _take_columns(X: Any, columns: list[int]) -> Any:
+    """A view where the columns are neighbours, so that a mapped file stays on disk."""
+    if columns != list(range(columns[0], columns[-1] + 1)):
+        return X[:, columns]
+    return X if len(columns) == X.shape[1] else X[:, columns[0] : columns[-1] + 1]
+
+
+def _find_gaps(X: Array, table: Table, columns: list[int]) -> tuple[Bools, Ints]:
+    """Which rows have a missing cell, and how many each column has. An infinite cell is an error."""
+    in_row, in_column = np.zeros(len(X), dtype=bool), np.zeros(X.shape[1], dtype=np.int64)
+    for rows in _blocks(X):
+        if np.isfinite(X[rows]).all():
+            continue
+        if len(infinite := np.argwhere(np.isinf(X[rows]))):
+            place = table.place(rows.start + infinite[0, 0], columns[infinite[0, 1]])
+            raise InputError(f"{place} is infinite; correct or empty the cell, or --exclude the column")
+        gaps = np.isnan(X[rows])
+        in_row[rows] = gaps.any(axis=1)
+        in_column += gaps.sum(axis=0)
+    return in_row, in_column
+
+
+def _refuse_gaps(X: Array, table: Table, columns: list[int], in_row: Bools, in_column: Ints) -> InputError:
+    row = int(in_row.argmax())
+    return InputError(
+        f"{table.place(row, columns[int(np.isnan(X[row]).argmax())])} has no value "
+        f"({counted(in_column.sum(), 'missing cell')} in all); pass --missing drop-rows (loses {in_row.sum():,} of "
+        f"{len(X):,}), --missing drop-columns (loses {np.count_nonzero(in_column):,} of {len(columns):,}), "
+        "--missing fill (each column's median), or --metric gower, which accepts missing cells"
+    )
+
+
+def _check_no_total(X: Array, table: Table) -> None:
+    """A last row that is the sum of the others, whatever it is called, is no observation."""
+    above = X[:-1]
+    sums = np.isclose(np.nansum(above[:, :20], axis=0), X[-1, :20], rtol=1e-4, atol=0)
+    if 2 * sums.sum() > len(sums) and 2 * (sums & (np.count_nonzero(above[:, :20], axis=0) > 3)).sum() > len(
+        sums
+    ):
+        line = table.lines[-1]
+        raise InputError(
+            f"{table.unit} {line} is the sum of the rows above it; leave it out with --skip-lines {line}"
+        )
+
+
+def _filled(X: Array, nominal: Bools) -> Floats:
+    """Missing numbers as their column's median, missing categories as its commonest."""
+    X = np.array(X, dtype=np.float64)
+    for values, is_nominal in zip(X.T, nominal, strict=True):
+        gaps = np.isnan(values)
+        if gaps.any():
+            known = values[~gaps]
+            values[gaps] = np.bincount(known.astype(int)).argmax() if is_nominal else np.median(known)
+    return X
+
+
+def _scaled(X: Array, how: str, nominal: Bools) -> Floats:
+    """Each numeric column on a common scale; a constant one becomes 0."""
+    X = np.array(X, dtype=np.float64)
+    for j in np.flatnonzero(~nominal):
+        known = X[~np.isnan(X[:, j]), j]
+        if known.min() == known.max():
+            centre, spread = known[0], 1.0
+        elif how == "standard":
+            centre, spread = known.mean(), known.std()
+        elif how == "range":
+            centre, spread = known.min(), np.ptp(known)
+        else:
+            low, centre, high = np.percentile(known, [25, 50, 75])
+            spread = high - low or known.std()
+        X[:, j] = (X[:, j] - centre) / spread
+    return X
+
+
+def _as_frame(X: Floats, columns: list[int], names: list[str], choice: Choice) -> Any:
+    """The features as a pandas frame whose dtypes tell numbers, booleans and categories apart."""
+    import pandas as pd
+
+    def typed(values: Floats, j: int) -> Any:
+        gaps = np.isnan(values)
+        if j in choice.levels:
+            return pd.Categorical.from_codes(np.where(gaps, -1, values).astype(int), choice.levels[j])
+        if j in choice.booleans:
+            return pd.arrays.BooleanArray(values == 1, gaps) if gaps.any() else values == 1
+        return values
+
+    return pd.DataFrame({names[j]: typed(values, j) for j, values in zip(columns, X.T, strict=True)})

@@ -1,0 +1,48 @@
+"""The user's options, checked before any file is opened."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from clustervet.errors import InputError
+from clustervet.files.matrix import MISSING_CHOICES, SCALES
+from clustervet.files.table import Dialect, quoted
+
+SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
+
+
+def check_options(metric: str, scale: str | None, missing: str | None) -> None:
+    _check_among(scale, SCALES, "--scale")
+    _check_among(missing, MISSING_CHOICES, "--missing")
+    if scale and metric == "precomputed":
+        raise InputError("--scale applies to features, not to --metric precomputed; leave it out")
+
+
+def as_dialect(
+    sheet: str | int | None,
+    separator: str | None,
+    decimal: str | None,
+    encoding: str | None,
+    header: int | None,
+    skip_lines: str | Sequence[int] | None,
+) -> Dialect:
+    _check_among(decimal, DECIMAL_MARKS, "--decimal")
+    if separator is not None:
+        separator = SEPARATOR_NAMES.get(separator, separator)
+        if len(separator) != 1 or separator in '"\r\n':
+            raise InputError(f"--separator takes one character, 'tab' or 'space', not {quoted(separator)}")
+    parts = skip_lines.split(",") if isinstance(skip_lines, str) else map(str, skip_lines or ())
+    spans = [_span(part) for part in parts if part.strip()]
+    return Dialect(sheet, separator, decimal and DECIMAL_MARKS[decimal], encoding, header, spans)
+
+
+def _span(text: str) -> range:
+    ends = re.fullmatch(r"\s*(\d+)(?:-(\d+))?\s*", text)
+    if not ends:
+        raise InputError(f"--skip-lines takes line numbers such as 2,10-12, not {quoted(text)}")
+    return range(int(ends[1]), int(ends[2] or ends[1]) + 1)
+
+
+def _check_among(value: str | None, choices: Collection[str], flag: str) -> None:
+    if value is not None and value not in choices:
+        raise InputError(f"{flag} takes one of {', '.join(map(repr, choices))}, not {quoted(value)}")

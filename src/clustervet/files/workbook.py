@@ -1,0 +1,83 @@
+"""One sheet of a workbook -> a table."""
+
+import re
+import zipfile
+from itertools import islice
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from clustervet.errors import InputError
+from clustervet.files.grid import Grid
+from clustervet.files.layout import lay_out
+from clustervet.files.limits import check_limit
+from clustervet.files.table import Dialect, Table, listed, quoted
+
+BLOCK_ROWS = 10_000
+
+
+def read_workbook(stream: BinaryIO, dialect: Dialect) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    if zipfile.is_zipfile(stream):
+        _check_size(zipfile.ZipFile(stream))
+    stream.seek(0)
+    try:
+        sheet = _choose_sheet(CalamineWorkbook.from_filelike(stream), dialect.sheet)
+    except CalamineError as error:
+        raise InputError(
+            f"cannot be read as a workbook ({error}); unzip it if it is an archive, or save it without a password"
+        ) from None
+    grid, rows = Grid(dialect), iter(sheet.to_python())
+    line = sheet.start[0] + 1 if sheet.start else 1
+    while block := [[_text(cell) for cell in row] for row in islice(rows, BLOCK_ROWS)]:
+        grid.add(pa.array(block, pa.list_(pa.string())), np.arange(line, line + len(block)))
+        line += len(block)
+    table = lay_out(grid, dialect, unit="row")
+    table.format = f"workbook, sheet {quoted(sheet.name)}"
+    return table
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one far-off cell costs as much as a full sheet."""
+    check_limit(sum(member.file_size for member in archive.infolist()), "bytes of workbook")
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/"):
+            with archive.open(name) as member:
+                corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
+            if corner:
+                columns = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(corner[1])))
+                check_limit(columns * int(corner[2]), "cells of workbook")
+
+
+def _choose_sheet(book: Any, wanted: str | int | None) -> Any:
+    """The sheet asked for, or the only visible one that holds a table."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    names = book.sheet_names
+    if wanted is not None:
+        by_name = {name.strip().casefold(): name for name in names}
+        by_number = {str(number): name for number, name in enumerate(names, 1)}
+        if name := (by_number | by_name).get(str(wanted).strip().casefold()):
+            return book.get_sheet_by_name(name)
+        raise InputError(f"--sheet: no sheet {quoted(wanted)}; the sheets are {listed(names, 12)}")
+    sheets = [
+        book.get_sheet_by_name(about.name)
+        for about in book.sheets_metadata
+        if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
+    ]
+    tables = [s for s in sheets if s.height > 1 and s.width > 1] or [s for s in sheets if s.height]
+    if not tables:
+        raise InputError("it holds no rows of data")
+    if len(tables) > 1:
+        raise InputError(
+            f"the sheets {listed(s.name for s in tables)} all hold data; choose one with --sheet"
+        )
+    return tables[0]
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
