@@ -1,0 +1,7 @@
+"""How results show themselves: tables, plain data, the terminal and notebooks."""
+
+from clustervet.display.result import HIDDEN, Result, plain
+from clustervet.display.table import Table
+from clustervet.display.text import as_text, show
+
+__all__ = ["HIDDEN", "Result", "Table", "as_text", "plain", "show"]

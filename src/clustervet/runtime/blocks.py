@@ -1,0 +1,81 @@
+"""Run the blocks of one computation on a thread pool, and hand back their results in order.
+
+Callers cut their work without regard to the number of threads and merge in block order, so results are the
+same on any machine size. A block takes about 100 ms at most, so Ctrl-C stops the work promptly.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
+
+from clustervet.runtime.progress import track
+
+Task = TypeVar("Task")
+T = TypeVar("T")
+_thread = threading.local()
+
+
+def thread_count() -> int:
+    """The usable cores, within `OMP_NUM_THREADS`, which joblib and Dask set in their workers."""
+    if getattr(_thread, "serial", False):
+        return 1
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return min(_cores(), int(limit)) if limit.isdecimal() and int(limit) else _cores()
+
+
+@contextmanager
+def stay_serial() -> Iterator[None]:
+    """Within this, the thread is one of many workers, and its work does not fan out again."""
+    before, _thread.serial = getattr(_thread, "serial", False), True
+    try:
+        yield
+    finally:
+        _thread.serial = before
+
+
+def in_order(function: Callable[[Task], T], tasks: Sequence[Task], description: str) -> Iterator[T]:
+    """Yield `function(task)` for each task. `function` must change nothing but its own result."""
+    if len(tasks) < 2:
+        return map(function, tasks)
+    threads = thread_count()
+    results = _pooled(function, tasks, threads) if threads > 1 else map(function, tasks)
+    return track(results, len(tasks), description)
+
+
+def slices(stop: int, step: int, start: int = 0) -> list[slice]:
+    """Cut `range(start, stop)` into near-equal slices of at most `step`."""
+    size, count = stop - start, -((start - stop) // max(step, 1))
+    return [slice(start + size * i // count, start + size * (i + 1) // count) for i in range(count)]
+
+
+def _pooled(function: Callable[[Task], T], tasks: Sequence[Task], threads: int) -> Iterator[T]:
+    pool = _pool(os.getpid(), threads)
+    pending: deque[Future[T]] = deque()
+    try:
+        for task in tasks:
+            pending.append(pool.submit(function, task))
+            if len(pending) > 2 * threads:  # bounds the memory held by finished blocks
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+@cache
+def _pool(process: int, threads: int) -> ThreadPoolExecutor:
+    """One pool for all callers in a process. A forked child inherits no threads, so it gets its own."""
+    return ThreadPoolExecutor(threads, "clustervet", initializer=lambda: setattr(_thread, "serial", True))
+
+
+@cache
+def _cores() -> int:
+    from joblib import cpu_count  # heeds affinity and container quotas
+
+    return int(cpu_count())

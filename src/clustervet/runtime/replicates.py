@@ -1,0 +1,52 @@
+"""Repeat random work through joblib, one seed each, so that results do not depend on the workers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import TypeVar
+
+import numpy as np
+
+from clustervet.arrays import Seed
+from clustervet.runtime.blocks import slices, stay_serial, thread_count
+from clustervet.runtime.progress import track
+
+Task = TypeVar("Task")
+T = TypeVar("T")
+_BATCHES = 64  # joblib costs a millisecond a task, which is more than many replicates do
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A replicate or candidate that raised. One failure never ends a sweep."""
+
+    reason: str
+
+
+def replicates(
+    function: Callable[[np.random.Generator], T], count: int, rng: Seed, description: str = "Resampling"
+) -> list[T | Failure]:
+    """Call `function` `count` times, each time with a generator of its own."""
+    seeds = np.random.SeedSequence(np.random.default_rng(rng).integers(2**63, size=2)).spawn(count)
+    return attempts(lambda seed: function(np.random.default_rng(seed)), seeds, description)
+
+
+def attempts(function: Callable[[Task], T], tasks: Sequence[Task], description: str) -> list[T | Failure]:
+    """`function(task)` for each task: on threads, or on the backend that `joblib.parallel_config` names."""
+    from joblib import Parallel, delayed
+
+    batches = [tasks[part] for part in slices(len(tasks), -(-len(tasks) // _BATCHES))]
+    parallel = Parallel(thread_count(), prefer="threads", return_as="generator")
+    results = parallel(delayed(_attempt)(function, batch) for batch in batches)
+    return list(chain.from_iterable(track(results, len(batches), description)))
+
+
+def _attempt(function: Callable[[Task], T], tasks: Sequence[Task]) -> list[T | Failure]:
+    results: list[T | Failure] = []
+    with stay_serial():
+        for task in tasks:
+            try:
+                results.append(function(task))
+            except Exception as error:
+                results.append(Failure(f"{type(error).__name__}: {error}"))
+    return results
