@@ -10,13 +10,20 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
+_OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: F) -> F:
     """Compile `function` on first use. Sums may be reordered, so that they vectorise."""
-    compiled = numba.njit(function, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+    compiled = numba.njit(function, nogil=True, **_OPTIONS)
     with suppress(RuntimeError):  # no writable folder: compile in each process instead
         compiled.enable_caching()
     return cast(F, compiled)
+
+
+def inner(function: F) -> F:
+    """Compile a function that only kernels call, inlined into each of them."""
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))

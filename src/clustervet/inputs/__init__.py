@@ -1,0 +1,1 @@
+"""Input is checked here, once. Everything above trusts what this package returns."""

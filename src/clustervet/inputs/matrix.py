@@ -1,0 +1,70 @@
+"""A precomputed distance matrix, square or condensed."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from clustervet.arrays import Array
+from clustervet.errors import InputError
+from clustervet.inputs.points import Points, as_points, is_sparse
+from clustervet.runtime.blocks import in_order, slices
+
+# Rounding in the product form of distances, relative to the largest: less than this is not a fault.
+_ROUNDING = 1e-6
+
+
+def as_matrix(X: Any) -> Points:
+    """Check distances. The data come back square, or as one column in SciPy's condensed order."""
+    if is_sparse(X):
+        raise InputError("X is sparse, and its absent distances would count as 0. Give every distance.")
+    points = as_points(X)
+    rows, columns = points.data.shape
+    if columns == 1 and math.comb(condensed_rows(rows), 2) == rows:
+        fault = "it has negative entries" if points.data.min() < -_ROUNDING * points.magnitude else None
+    elif rows != columns:
+        fault = f"it has shape {np.shape(X)}, neither square nor condensed. For features, name a metric"
+    else:
+        fault = _fault(points.data, _ROUNDING * points.magnitude)
+    if fault:
+        raise InputError(f'X is not a distance matrix, as metric="precomputed" needs: {fault}.')
+    return points
+
+
+def condensed_rows(pairs: int) -> int:
+    """The number of rows that have this many pairs."""
+    return (1 + math.isqrt(1 + 8 * pairs)) // 2
+
+
+def refuse_matrix(points: Points) -> None:
+    """Refuse features that are plainly a distance matrix, which would score without error, and wrongly."""
+    data, rows = points.data, points.data.shape[0]
+    square = rows > 2 and data.shape[1] == rows and not is_sparse(data)
+    if square and points.magnitude and not _fault(data, _ROUNDING * points.magnitude):
+        raise InputError(
+            'X looks like a distance matrix: square, symmetric and 0 on the diagonal. Pass metric="precomputed". '
+            "If these are features, reorder their columns."
+        )
+
+
+def _fault(matrix: Array, slack: float) -> str | None:
+    row = int(np.abs(matrix.diagonal()).argmax())
+    if abs(matrix[row, row]) > slack:
+        return f"its diagonal holds {matrix[row, row]} at row {row}. For similarities, pass 1 - X"
+
+    def in_strip(part: slice) -> str | None:
+        for other in slices(len(matrix), 256, part.start):  # tiles, so that the transpose stays in the cache
+            tile = matrix[part, other].astype(np.float64, copy=False)
+            gaps = np.abs(tile - matrix[other, part].T)
+            if gaps.max() > slack or tile.min() < -slack:
+                at = gaps.argmax() if gaps.max() > slack else tile.argmin()
+                i, j = np.add(np.unravel_index(at, tile.shape), (part.start, other.start))
+                if gaps.max() <= slack:
+                    return f"X[{i}, {j}] is negative ({matrix[i, j]})"
+                return (
+                    f"it is not symmetric, X[{i}, {j}] being {matrix[i, j]} and X[{j}, {i}] {matrix[j, i]}. "
+                    "If only one triangle is filled, pass X + X.T"
+                )
+        return None
+
+    return next(filter(None, in_order(in_strip, slices(len(matrix), 256), "Checking")), None)

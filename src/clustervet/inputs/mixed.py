@@ -1,0 +1,114 @@
+"""Tables with categories and gaps, encoded so that one kernel gives Gower, Hamming and Jaccard distances.
+
+Each column becomes numbers from 0 up whose difference, capped at 1, is that column's share of the distance.
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from clustervet.arrays import Floats
+from clustervet.errors import InputError
+from clustervet.inputs.points import as_frame, as_points, check_shape, is_numeric, is_sparse
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Mixed(NamedTuple):
+    """Encoded cells (NaN where missing), with each column's name, weight and whether it is unordered."""
+
+    cells: Floats
+    columns: list[Any]
+    weights: Floats
+    nominal: list[bool]
+
+
+def as_mixed(X: Any, metric: str, column_weights: Any = None) -> Mixed:
+    """Encode `X` for "gower", or for "hamming", where every column is nominal."""
+    frame = _as_any_frame(X, metric)
+    check_shape(frame.shape)
+    weights = _as_column_weights(column_weights, list(frame.columns))
+    encoded = [_encode(name, column, metric) for name, column in frame.items()]
+    cells = np.column_stack([values for values, _ in encoded])
+    _check_overlap(np.isnan(cells[:, weights > 0]))
+    return Mixed(cells, list(frame.columns), weights, [nominal for _, nominal in encoded])
+
+
+def _as_any_frame(X: Any, metric: str) -> "pd.DataFrame":
+    import pandas as pd
+
+    if is_sparse(X):
+        raise InputError(f'metric="{metric}" needs a dense table. For sparse 0/1 data, use metric="jaccard".')
+    frame = as_frame(X)
+    try:
+        return pd.DataFrame(X) if frame is None else frame
+    except ValueError:
+        return pd.DataFrame(as_points(X).data)  # raises, naming the cause
+
+
+def _encode(name: Any, column: "pd.Series", metric: str) -> tuple[Floats, bool]:
+    import pandas as pd
+
+    missing = column.isna().to_numpy()
+    if metric == "hamming" and missing.any():
+        raise InputError(
+            f"X is missing a value at row {missing.argmax()}, column {name!r}. "
+            'Drop the row, fill the cell, or use metric="gower", which takes missing cells.'
+        )
+    if metric == "gower" and getattr(column.dtype, "ordered", False):
+        values = column.cat.codes.to_numpy(np.float64)
+    elif metric == "gower" and column.dtype.kind in "mM":
+        values = (column - column.min()).dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
+    elif metric == "gower" and is_numeric(column):
+        values = column.astype("Float64").to_numpy(np.float64, na_value=np.nan)
+    else:
+        return np.where(missing, np.nan, pd.factorize(column)[0]), True
+    if np.isinf(values).any():
+        raise InputError(
+            f"X is infinite at row {np.isinf(values).argmax()}, column {name!r}. Correct the cell."
+        )
+    present = values[~missing] if not missing.all() else np.zeros(1)
+    return np.where(missing, np.nan, (values - present.min()) / (np.ptp(present) or 1)), False
+
+
+def _as_column_weights(given: Any, columns: list[Any]) -> Floats:
+    if given is None:
+        return np.ones(len(columns))
+    if isinstance(given, Mapping) or hasattr(given, "keys"):
+        given = dict(given)
+        unknown = [name for name in given if name not in columns]
+        if unknown:
+            raise InputError(
+                f"The column weights name {unknown[0]!r}, which is not among the columns {columns}."
+            )
+        given = [given.get(name, 1) for name in columns]
+    weights = np.array(given, np.float64)
+    if (
+        weights.shape != (len(columns),)
+        or not (np.isfinite(weights) & (weights >= 0)).all()
+        or not weights.any()
+    ):
+        raise InputError(
+            f"Column weights must be {len(columns)} numbers of 0 or more, not all 0; got {given}."
+        )
+    return weights / weights.max()
+
+
+def _check_overlap(missing: Any) -> None:
+    """Refuse two rows with no column in common, whose distance is undefined."""
+    if not missing.any(axis=0).all():
+        return
+    gaps = missing.sum(axis=1)
+    suspects = np.flatnonzero(gaps + gaps.max() >= missing.shape[1])
+    patterns, first = np.unique(~missing[suspects], axis=0, return_index=True)
+    for pattern, row in zip(patterns, suspects[first], strict=True):
+        if not pattern.any():
+            raise InputError(f"X has no value in row {row}. Drop the row.")
+        apart = ~patterns[:, pattern].any(axis=1)
+        if apart.any():
+            raise InputError(
+                f"X has no column filled in both row {row} and row {suspects[first[apart.argmax()]]}, so their "
+                "distance is undefined. Drop one of them, or fill a cell."
+            )

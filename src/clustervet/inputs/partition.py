@@ -1,0 +1,142 @@
+"""A clustering, with its noise and weights settled."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from clustervet.arrays import Array, Floats, Ints
+from clustervet.errors import InputError, Undefined
+from clustervet.inputs.labels import Labels, as_labels
+
+Noise = Literal["exclude", "cluster", "singletons"]
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """Rows in clusters 0 to k - 1. Rows that are left out (noise, or no weight) have the code -1.
+
+    A weight counts copies of a row. Below 1 it only scales the row, which never pairs with itself.
+    """
+
+    codes: Ints
+    names: Array
+    sizes: Ints
+    weights: Floats | None = None
+
+    @property
+    def k(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The clustered rows, cluster by cluster."""
+        keys = self.codes.astype(np.int16) if self.k < 2**15 else self.codes  # short keys sort by radix
+        return np.argsort(keys, kind="stable")[len(keys) - self.edges[-1] :]
+
+    @cached_property
+    def edges(self) -> Ints:
+        """Where in `order` each cluster starts, and the last one ends."""
+        return np.concatenate(([0], self.sizes.cumsum()))
+
+    @cached_property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self.codes)) if self.weights is None else self.weights
+
+    @cached_property
+    def mass(self) -> Floats:
+        """Each cluster's total weight."""
+        return self.sizes.astype(np.float64) if self.weights is None else self.totals(np.ones(1))
+
+    @cached_property
+    def partners(self) -> Floats:
+        """For each row, the weight of the rest of its cluster."""
+        return np.append(self.mass, np.nan)[self.codes] - np.minimum(self.row_weights, 1)
+
+    @cached_property
+    def copies(self) -> float:
+        """The number of clustered rows, with each heavy row counted as its copies."""
+        return float(
+            self.edges[-1] if self.weights is None else np.maximum(self.weights[self.order], 1).sum()
+        )
+
+    @property
+    def coverage(self) -> float:
+        """The share of the rows, by weight, that are in a cluster."""
+        if self.weights is None:
+            return float(self.edges[-1] / len(self.codes))
+        return float(1 - self.weights[self.codes < 0].sum() / self.weights.sum())
+
+    def members(self, cluster: int) -> Ints:
+        """The rows of one cluster."""
+        return self.order[self.edges[cluster] : self.edges[cluster + 1]]
+
+    def totals(self, by_row: Floats) -> Floats:
+        """Each cluster's weighted sum of a value given for each row."""
+        return np.bincount(self.codes + 1, self.row_weights * by_row, self.k + 1)[1:]
+
+    def subset(self, rows: Ints) -> "Partition":
+        """The partition of some rows, without the clusters that they miss."""
+        labels = Labels(self.codes[rows], -1, np.arange(-1, self.k))
+        part = as_partition(labels, weights=None if self.weights is None else self.weights[rows])
+        return replace(part, names=self.names[part.names])
+
+    def names_of(self, codes: Ints) -> Array:
+        """The labels of `codes`, with None for -1."""
+        if self.k and codes.min(initial=0) >= 0:
+            return self.names[codes]
+        return np.append(self.names.astype(object), np.array([None]))[codes]
+
+    def require_clusters(self) -> None:
+        if not self.k:
+            raise Undefined("every row is noise")
+
+    def require_contrast(self) -> None:
+        """Most indices weigh distances within clusters against those between them, and need both."""
+        self.require_clusters()
+        if self.k == 1:
+            raise Undefined("there is only one cluster")
+        if self.k >= self.copies:
+            raise Undefined("every cluster has only one row")
+
+
+def as_partition(
+    labels: Any,
+    n: int | None = None,
+    *,
+    noise: Noise = "exclude",
+    noise_label: Any = -1,
+    weights: Floats | None = None,
+    argument: str = "labels",
+) -> Partition:
+    """Check `labels` for `n` rows. `noise_label` matches as a value or as text; None means no noise.
+
+    A partition passes through.
+    """
+    if noise not in get_args(Noise):
+        raise InputError(f"noise must be one of {', '.join(map(repr, get_args(Noise)))}; got {noise!r}.")
+    if isinstance(labels, Partition):
+        return labels
+    slots, first, names = as_labels(labels, argument, n)
+    slots = slots - first if first else slots
+    sizes = np.bincount(slots if weights is None else slots[weights > 0], minlength=len(names))
+    is_noise = _matches(names, None if noise == "cluster" else noise_label)
+    kept = (sizes > 0) & ~is_noise
+    codes = slots if kept.all() else np.where(kept, kept.cumsum() - 1, -1)[slots]
+    if weights is not None:
+        codes = np.where(weights > 0, codes, -1)
+    if noise != "singletons" or not is_noise.any():
+        return Partition(codes, names[kept], sizes[kept], weights)
+    lone = np.flatnonzero(is_noise[slots] & (True if weights is None else weights > 0))
+    codes[lone] = kept.sum() + np.arange(len(lone))
+    names = np.concatenate((names[kept], names[slots[lone]]))
+    return Partition(codes, names, np.concatenate((sizes[kept], np.ones_like(lone))), weights)
+
+
+def _matches(names: Array, label: Any) -> Array:
+    if label is None:
+        return np.zeros(len(names), bool)
+    if names.dtype.kind in "OU" or isinstance(label, str):
+        return np.array([name == label or str(name) == str(label) for name in names.tolist()])
+    return np.asarray(names == label)

@@ -1,0 +1,128 @@
+"""A table of numbers: an array, nested lists, a frame or a sparse matrix."""
+
+import sys
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from clustervet.arrays import Array
+from clustervet.errors import InputError
+from clustervet.inputs.rows import is_pandas
+from clustervet.runtime.blocks import in_order, slices
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_USE_GOWER = 'or use metric="gower", which takes mixed columns and missing cells'
+_NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
+
+
+class Points(NamedTuple):
+    """Finite numbers, one row a point: a NumPy array, never copied if it came as one, or a CSR array."""
+
+    data: Any
+    columns: list[Any] | None
+    magnitude: float
+
+
+def is_sparse(X: Any) -> bool:
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and bool(sparse.issparse(X))
+
+
+def as_frame(X: Any) -> "pd.DataFrame | None":
+    """`X` as a pandas frame, if it is a frame or series of pandas, polars or Arrow."""
+    if not is_pandas(X) and hasattr(X, "to_pandas"):
+        X = X.to_pandas()
+    if not is_pandas(X):
+        return None
+    return X.to_frame() if X.ndim == 1 else X
+
+
+def is_numeric(column: "pd.Series") -> bool:
+    from pandas.api.types import infer_dtype
+
+    return column.dtype.kind in "iufb" or (column.dtype == object and infer_dtype(column) in _NUMERIC)
+
+
+def as_points(X: Any) -> Points:
+    """Check that `X` is a table of finite numbers. One column may come as a flat sequence."""
+    data, columns = (_as_csr(X), None) if is_sparse(X) else _as_array(X)
+    if data.ndim == 1:
+        data = data.reshape(-1, 1)
+    check_shape(data.shape)
+    if data.dtype.kind not in "iufb":
+        raise InputError(f"X holds values of type {data.dtype}. Give real numbers.")
+    magnitude = _magnitude(data.data if is_sparse(data) else data)
+    if not np.isfinite(magnitude):
+        raise _not_finite(data, columns)
+    return Points(data, columns, magnitude)
+
+
+def check_shape(shape: tuple[int, ...]) -> None:
+    if len(shape) != 2 or 0 in shape:
+        raise InputError(f"X must be a table with at least one row and one column; it has shape {shape}.")
+
+
+def _as_csr(X: Any) -> Any:
+    from scipy.sparse import csr_array
+
+    matrix = csr_array(X)
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix
+
+
+def _as_array(X: Any) -> tuple[Array, list[Any] | None]:
+    frame = as_frame(X)
+    if frame is not None:
+        return _from_frame(frame), list(frame.columns)
+    try:
+        data = np.ma.filled(X.astype(float), np.nan) if np.ma.is_masked(X) else np.asarray(X)
+    except ValueError:
+        raise InputError("X has rows of unequal length. Give every row the same columns.") from None
+    if data.ndim == 0:
+        raise InputError(f"X must be a table of rows and columns; it is a {type(X).__name__}.")
+    if data.dtype.kind in "OUS" and data.ndim <= 2:
+        import pandas as pd
+
+        data = _from_frame(pd.DataFrame(np.array(X, dtype=object)))
+    return data, None
+
+
+def _from_frame(frame: "pd.DataFrame") -> Array:
+    types = set(frame.dtypes)
+    if types and all(isinstance(kind, np.dtype) and kind.kind in "iufb" for kind in types):
+        return np.asarray(frame.to_numpy(np.result_type(*types)))
+    for name, column in frame.items():
+        if not is_numeric(column) and column.notna().any():
+            cells = column.tolist()
+            row = next((i for i, cell in enumerate(cells) if isinstance(cell, str)), 0)
+            raise InputError(
+                f"X column {name!r} is not numeric: row {row} holds {cells[row]!r}. "
+                f"Leave the column out, convert it to numbers, {_USE_GOWER}."
+            )
+    return np.asarray(frame.astype("Float64").to_numpy(np.float64, na_value=np.nan))
+
+
+def _magnitude(values: Array) -> float:
+    """The largest absolute value; NaN if one is missing."""
+
+    def of(part: slice) -> float:
+        return max(float(values[part].max()), -float(values[part].min()))
+
+    parts = slices(len(values), 2**20 * len(values) // max(values.size, 1))
+    return float(np.max([0.0, *in_order(of, parts, "Checking")]))
+
+
+def _not_finite(data: Any, columns: list[Any] | None) -> InputError:
+    if is_sparse(data):
+        at = np.argmin(np.isfinite(data.data))
+        row, column = np.searchsorted(data.indptr, at, "right") - 1, data.indices[at]
+    else:
+        row, column = np.unravel_index(np.argmin(np.isfinite(data)), data.shape)
+    place = f"row {row}, column {columns[column]!r}" if columns else f"row {row}, column {column}"
+    if np.isnan(data[row, column]):
+        return InputError(f"X is missing a value at {place}. Drop the row, fill the cell, {_USE_GOWER}.")
+    return InputError(f"X is infinite at {place}. Drop the row or correct the cell.")

@@ -1,0 +1,54 @@
+"""Checks on arguments that describe the same rows."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from clustervet.arrays import Floats
+from clustervet.errors import InputError
+
+
+def is_pandas(value: Any) -> bool:
+    """Whether `value` is a pandas frame or series, without importing pandas to find out."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.DataFrame | pandas.Series)
+
+
+def check_aligned(**arguments: Any) -> None:
+    """Refuse pandas objects whose indexes differ: pairing their rows by position would be silently wrong."""
+    indexed = [(name, value.index) for name, value in arguments.items() if is_pandas(value)]
+    for name, index in indexed[1:]:
+        first, expected = indexed[0]
+        if len(index) == len(expected) and not index.equals(expected):
+            raise InputError(
+                f"{first} and {name} have different pandas indexes, so their rows may not line up. Use "
+                f"{name}.reindex({first}.index) to match them by index, or {name}.to_numpy() by position."
+            )
+
+
+def check_length(name: str, length: int, expected: int | None) -> None:
+    """Refuse an argument that has not one entry for each row."""
+    if expected is not None and length != expected:
+        raise InputError(f"{name} has {length:,} entries for {expected:,} rows. Give one for each row.")
+
+
+def as_weights(sample_weight: Any, n: int) -> Floats | None:
+    """One finite, non-negative weight a row, or None for equal rows."""
+    if sample_weight is None:
+        return None
+    try:
+        weights = np.array(sample_weight, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"sample_weight must hold numbers ({error}).") from None
+    if weights.ndim != 1:
+        raise InputError(f"sample_weight must be one column; it has shape {weights.shape}.")
+    check_length("sample_weight", len(weights), n)
+    bad = np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))
+    if len(bad):
+        raise InputError(
+            f"sample_weight is {weights[bad[0]]} at row {bad[0]}. Weights are finite and 0 or more."
+        )
+    if not weights.any():
+        raise InputError("sample_weight is 0 for every row. Give at least one row a positive weight.")
+    return weights

@@ -1,0 +1,110 @@
+"""A hierarchical clustering, checked and laid out in leaf order."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from clustervet.arrays import Floats, Ints
+from clustervet.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Nodes are numbered as in SciPy: rows 0 to n - 1, then one node for each merge.
+
+    In leaf order every node is one range of places, `starts[node]` to `starts[node] + sizes[node]`.
+    """
+
+    linkage: Floats
+    leaves: Ints  # the row at each place
+    starts: Ints
+    sizes: Ints
+    joins: Ints  # the merge that joins each place to the next
+
+    @property
+    def n(self) -> int:
+        return len(self.leaves)
+
+    @property
+    def heights(self) -> Floats:
+        return self.linkage[:, 2]
+
+    def rows_of(self, node: int) -> Ints:
+        """The rows under a node."""
+        return np.sort(self.leaves[self.starts[node] : self.starts[node] + self.sizes[node]])
+
+    def cut(self, k: int) -> Ints:
+        """Labels of exactly `k` clusters: the last k - 1 merges are undone, whatever their heights."""
+        if not (isinstance(k, int | np.integer) and 1 <= k <= self.n):
+            raise InputError(
+                f"k must be a whole number from 1 to the {self.n:,} rows of the tree; got {k!r}."
+            )
+        return np.concatenate(([0], np.cumsum(self.joins >= self.n - k)))[self.starts[: self.n]]
+
+
+def as_tree(tree: Any, n: int | None = None) -> Tree:
+    """Check a SciPy linkage matrix or a fitted `AgglomerativeClustering`. A tree passes through."""
+    if isinstance(tree, Tree):
+        return tree
+    merges = _from_estimator(tree) if hasattr(tree, "fit") else _as_linkage(tree)
+    leaves = len(merges) + 1
+    if n is not None and leaves != n:
+        raise InputError(
+            f"tree joins {leaves:,} rows, but X has {n:,}. Build the whole tree on the same rows."
+        )
+    children = _checked_children(merges)
+    sizes, starts = [1] * leaves, [0] * (2 * leaves - 1)
+    for left, right in children:
+        sizes.append(sizes[left] + sizes[right])
+    if merges.shape[1] == 4 and (wrong := np.flatnonzero(merges[:, 3] != sizes[leaves:])).size:
+        row = wrong[0]
+        raise InputError(
+            f"tree row {row} counts {merges[row, 3]:g} rows, but its children hold {sizes[leaves + row]}."
+        )
+    joins = np.empty(leaves - 1, np.intp)
+    for merge, (left, right) in reversed(list(enumerate(children))):
+        starts[left] = starts[leaves + merge]
+        starts[right] = starts[left] + sizes[left]
+        joins[starts[right] - 1] = merge
+    linkage = np.column_stack((merges[:, :3], sizes[leaves:]))
+    return Tree(linkage, np.argsort(starts[:leaves]), np.array(starts), np.array(sizes), joins)
+
+
+def _from_estimator(model: Any) -> Floats:
+    if not hasattr(model, "children_") or not hasattr(model, "distances_"):
+        raise InputError(
+            "tree has no merge heights. Fit it first, as "
+            "AgglomerativeClustering(compute_distances=True, compute_full_tree=True).fit(X)."
+        )
+    return np.column_stack((model.children_, model.distances_))
+
+
+def _as_linkage(tree: Any) -> Floats:
+    try:
+        merges = np.array(tree, np.float64)
+    except (TypeError, ValueError):
+        merges = np.empty(0)
+    if merges.ndim != 2 or merges.shape[1] != 4 or not len(merges):
+        raise InputError(
+            "tree must be a SciPy linkage matrix of shape (rows - 1, 4), a fitted AgglomerativeClustering "
+            f"or the name of a linkage; got a {type(tree).__name__} of shape {merges.shape}."
+        )
+    return merges
+
+
+def _checked_children(merges: Floats) -> list[list[int]]:
+    children, heights = merges[:, :2], merges[:, 2]
+    made = len(merges) + 1 + np.arange(len(merges))[:, None]
+    faults = {
+        "has a height that is negative, infinite or missing": ~(np.isfinite(heights) & (heights >= 0)),
+        "joins a node that does not exist yet": ~((children >= 0) & (children < made)).all(axis=1),
+        "names a node by a fraction": (children != np.floor(children)).any(axis=1),
+    }
+    for fault, rows in faults.items():
+        if rows.any():
+            raise InputError(f"tree row {rows.argmax()} {fault}: {merges[rows.argmax()].tolist()}.")
+    uses = np.bincount(children.astype(np.intp).ravel())
+    if uses.max() > 1:
+        raise InputError(f"tree joins node {uses.argmax()} more than once. Each node has one parent.")
+    return list(children.astype(np.intp).tolist())

@@ -1,0 +1,8 @@
+"""Rows with a metric. A space hands out any block of distances, and never holds them all."""
+
+from clustervet.spaces.base import Space
+from clustervet.spaces.choose import Gower, Metric, as_space
+from clustervet.spaces.embedding import coordinates
+from clustervet.spaces.vectors import SparseVectors, Vectors
+
+__all__ = ["Gower", "Metric", "Space", "SparseVectors", "Vectors", "as_space", "coordinates"]

@@ -1,0 +1,49 @@
+"""What every space offers."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from clustervet.arrays import Floats, Ints
+from clustervet.kernels.distances import Operands, distances
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Checked rows under one metric.
+
+    Data whose squares would overflow or vanish are divided by `unit`, a power of two, as they are read.
+    It is 1 for all other data.
+    """
+
+    data: Any
+    metric: str
+    columns: list[Any] | None = None
+    unit: float = 1.0
+
+    @property
+    def n(self) -> int:
+        return int(self.data.shape[0])
+
+    @property
+    def distance_unit(self) -> float:
+        """What this space's distances are multiplied by to give the user's."""
+        return self.unit * self.unit if self.metric == "sqeuclidean" else self.unit
+
+    @property
+    def block_side(self) -> int:
+        """The most rows on either side of a block, so that it takes little memory and about 100 ms at most."""
+        return int(np.clip(2**21 // self.data.shape[1], 64, 2048))
+
+    def operands(self, rows: Ints, cols: Ints) -> Operands:
+        """The block between `rows` and `cols`, as the kernels take it."""
+        raise NotImplementedError
+
+    def block(self, rows: Ints, cols: Ints) -> Floats:
+        """The distances from each of `rows` to each of `cols`."""
+        return distances(self.operands(rows, cols))
+
+    def subset(self, rows: Ints) -> Self:
+        """The space of some rows, in the order given, with the same distances between them."""
+        return replace(self, data=self.data[rows])

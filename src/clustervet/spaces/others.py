@@ -1,0 +1,80 @@
+"""Spaces without Euclidean coordinates: mixed tables, given distances, and any other metric."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from clustervet.arrays import Floats, Ints
+from clustervet.errors import InputError
+from clustervet.kernels import distances as kernels
+from clustervet.kernels.matrix import look_up
+from clustervet.spaces.base import Space
+from clustervet.spaces.vectors import read_dense
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MixedSpace(Space):
+    """The weighted mean, over the columns that two rows share, of their differences capped at 1.
+
+    That is Gower's distance. It is Hamming's where all columns are nominal, and Jaccard's where all are
+    binary and a column counts only if either row has it.
+    """
+
+    weights: Floats
+    nominal: list[bool]
+
+    def operands(self, rows: Ints, cols: Ints) -> kernels.Operands:
+        left, right = read_dense(self.data, rows), read_dense(self.data, cols)
+        floors = np.full(len(self.weights), 0.0 if self.metric == "jaccard" else -1.0)
+        columns = np.array([self.weights, floors])
+        return kernels.operands(kernels.GOWER, left * self.weights, right * self.weights, columns)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MatrixSpace(Space):
+    """Precomputed distances, square or condensed, among `size` rows, of which this space has `rows`."""
+
+    size: int
+    rows: Ints
+
+    @property
+    def n(self) -> int:
+        return len(self.rows)
+
+    @property
+    def block_side(self) -> int:
+        return 1024
+
+    def subset(self, rows: Ints) -> Self:
+        return replace(self, rows=self.rows[rows])
+
+    def operands(self, rows: Ints, cols: Ints) -> kernels.Operands:
+        return kernels.given(look_up(self.data, self.size, self.rows[rows], self.rows[cols], self.unit))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FunctionSpace(Space):
+    """A SciPy metric or a function of two rows, computed a block at a time."""
+
+    function: str | Callable[..., float]
+    options: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def block_side(self) -> int:
+        return min(super().block_side, 128 if callable(self.function) else 512)
+
+    def operands(self, rows: Ints, cols: Ints) -> kernels.Operands:
+        from scipy.spatial.distance import cdist
+
+        block = cdist(read_dense(self.data, rows), read_dense(self.data, cols), self.function, **self.options)
+        block[rows[:, None] == cols] = 0
+        valid = np.isfinite(block) & (block > -1e-12)
+        if not valid.all():
+            i, j = np.argwhere(~valid)[0]
+            raise InputError(
+                f"The metric {self.metric} gives {block[i, j]} between rows {rows[i]} and {cols[j]} of X. "
+                "Distances must be finite and 0 or more: drop one of the rows, or use another metric."
+            )
+        return kernels.given(np.maximum(block, 0, out=block))

@@ -1,0 +1,83 @@
+"""Numeric rows under the compiled metrics."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from clustervet.arrays import Floats, Ints
+from clustervet.kernels import distances as kernels
+from clustervet.kernels.sparse import sparse_distances
+from clustervet.spaces.base import Space
+
+ANGULAR = ("cosine", "correlation")
+KINDS = {
+    "euclidean": kernels.EUCLIDEAN,
+    "sqeuclidean": kernels.SQUARED,
+    "cosine": kernels.SQUARED,
+    "correlation": kernels.SQUARED,
+    "manhattan": kernels.MANHATTAN,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors(Space):
+    """Rows that are read a block at a time, as dense floats.
+
+    Under the angular metrics each row is scaled to the length 1/sqrt(2). Squared distances are then
+    1 - cosine, without the digits that the subtraction would lose.
+    """
+
+    single: bool = False  # whether distances are computed in float32
+
+    @property
+    def kind(self) -> int:
+        return KINDS[self.metric]
+
+    def features(self, rows: Ints | slice, dtype: Any = np.float64) -> Any:
+        """The coordinates of `rows`, in which the metric is (squared) Euclidean or Manhattan. Read only."""
+        values = read_dense(self.data, rows, np.float64 if self.metric in ANGULAR else dtype)
+        if self.unit != 1:
+            values = values / self.unit
+        if self.metric == "correlation":
+            values = values - values.mean(axis=1, keepdims=True)
+        if self.metric in ANGULAR:
+            values = values / np.sqrt(2 * np.einsum("ij,ij->i", values, values))[:, None]
+        return values.astype(dtype, copy=False)
+
+    @property
+    def distance_unit(self) -> float:
+        return 1.0 if self.metric in ANGULAR else super().distance_unit
+
+    def operands(self, rows: Ints, cols: Ints) -> kernels.Operands:
+        dtype = np.float32 if self.single else np.float64
+        left = self.features(rows, dtype)
+        return kernels.operands(self.kind, left, left if cols is rows else self.features(cols, dtype))
+
+
+@dataclass(frozen=True, eq=False)
+class SparseVectors(Vectors):
+    """Rows that are mostly zeros, and stay sparse."""
+
+    @property
+    def block_side(self) -> int:
+        return 1024
+
+    def features(self, rows: Ints | slice, dtype: Any = np.float64) -> Any:
+        values = self.data[rows].astype(np.float64)
+        values.data /= self.unit
+        if self.metric in ANGULAR:
+            values.data /= np.sqrt(2 * values.power(2).sum(axis=1)).repeat(np.diff(values.indptr))
+        return values
+
+    def operands(self, rows: Ints, cols: Ints) -> kernels.Operands:
+        block = sparse_distances(self.features(rows), self.features(cols), self.kind == kernels.MANHATTAN)
+        return kernels.given(np.sqrt(block, out=block) if self.kind == kernels.EUCLIDEAN else block)
+
+
+def read_dense(data: Any, rows: Ints | slice, dtype: Any = np.float64) -> Floats:
+    """Some rows of an array or a sparse matrix, as contiguous floats."""
+    if not isinstance(data, np.ndarray):
+        return np.ascontiguousarray(data[rows].toarray(), dtype)
+    quick = data.flags.c_contiguous and not isinstance(rows, slice)  # `take` would copy other layouts whole
+    return np.ascontiguousarray(data.take(rows, axis=0) if quick else data[rows], dtype)
