@@ -1,0 +1,129 @@
+"""How well does a tree fit the data, and which linkage fits best?"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from clustervet.arrays import Floats, Ints
+from clustervet.display import HIDDEN, Table
+from clustervet.engine import Case, Scores
+from clustervet.engine.scoring import index_values
+from clustervet.indices import select
+from clustervet.inputs.labels import Labels, as_labels
+from clustervet.inputs.rows import check_aligned
+from clustervet.inputs.tree import Tree, as_tree
+from clustervet.spaces import Metric, Space, as_space
+from clustervet.summaries.linkage import build_tree, condensed, require_memory, suits
+
+_COMPARED = ("single", "complete", "average", "ward")
+_PLOTTED_ROWS = 100
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Hierarchy(Scores):
+    """The scores of a tree: "cophenetic" and, given classes, "hierarchical_f".
+
+    Attributes
+    ----------
+    linkage : str or None
+        The linkage that built the tree; of several, the one that fits best.
+    linkages : mapping
+        Where several were compared, the result of each.
+    classes : Table
+        Given classes, each one's best node. `tree.rows_of(node)` lists its rows.
+    tree : Tree
+        `tree.linkage` is the SciPy matrix.
+    sample : array
+        Distances (first row) and merge heights (second) of up to 4,950 pairs, for plotting.
+    """
+
+    linkage: str | None = None
+    linkages: Mapping[str, "Hierarchy"] = field(default_factory=dict)
+    tree: Tree = field(metadata=HIDDEN)
+    sample: Floats = field(metadata=HIDDEN)
+
+    def cut(self, k: int) -> Ints:
+        """Labels of exactly `k` clusters, even where merges tie."""
+        return self.tree.cut(k)
+
+    def cophenetic_matrix(self) -> Floats:
+        """The height at which each two rows are joined, as a square matrix."""
+        require_memory(self.tree.n, 16, "The cophenetic matrix")
+        return _heights(self.tree, np.arange(self.tree.n))
+
+    def sections(self) -> list[str | Table]:
+        sections = super().sections()
+        if self.linkages:
+            columns = {name: [result[name] for result in self.linkages.values()] for name in self}
+            table = Table({"linkage": list(self.linkages), **columns}, "Linkages (higher is better)")
+            best = f"{self.linkage} linkage keeps the distances best.".capitalize()
+            sections = (
+                [table, *sections[1:]] if "cophenetic" in self.reasons else [best, table, *sections[1:]]
+            )
+        return sections + ([self.classes] if self.classes is not None else [])
+
+
+def hierarchy(X: Any, tree: Any = None, *, truth: Any = None, metric: Metric = "euclidean") -> Hierarchy:
+    """Score a hierarchical clustering, exactly. Given a tree, memory is linear in the rows.
+
+    Parameters
+    ----------
+    tree : linkage matrix, fitted AgglomerativeClustering, linkage name, list of names or None
+        Several names are compared, and the result is the best one's. None compares single, complete, average
+        and, under Euclidean distances, Ward.
+
+    Examples
+    --------
+    >>> import clustervet as cv
+    >>> result = cv.hierarchy([0, 1, 2, 3], "single")
+    >>> len(set(result.cut(2)))
+    2
+    >>> cv.hierarchy([0, 1, 4, 5, 11], truth=list("aabbc"))["hierarchical_f"]
+    1.0
+    """
+    check_aligned(X=X, truth=truth)
+    space = as_space(X, metric)
+    classes = None if truth is None else as_labels(truth, "truth", space.n)
+    if isinstance(tree, str):
+        return _score(space, build_tree(space, tree), classes, tree)
+    if tree is None:
+        tree = [linkage for linkage in _COMPARED if suits(linkage, space)]
+    if not (isinstance(tree, Sequence) and tree and all(isinstance(name, str) for name in tree)):
+        return _score(space, as_tree(tree, space.n), classes)
+    distances = condensed(space)
+    results = {name: _score(space, build_tree(space, name, distances), classes, name) for name in tree}
+    best = max(results.values(), key=lambda result: np.nan_to_num(result["cophenetic"], nan=-math.inf))
+    return replace(best, linkages=results)
+
+
+def _score(space: Space, tree: Tree, truth: Labels | None, linkage: str | None = None) -> Hierarchy:
+    case = Case(space=space, tree=tree, truth=truth)
+    indices = [index for index in select(None, ["tree"]) if truth is not None or "truth" not in index.needs]
+    rows = tree.leaves[:: -(-tree.n // _PLOTTED_ROWS)]
+    pairs = np.triu_indices(len(rows), 1)
+    return Hierarchy(
+        **index_values(case, indices),
+        metric=space.metric,
+        classes=None if truth is None else case["best_nodes"],
+        linkage=linkage,
+        tree=tree,
+        sample=np.array(
+            [case.in_units(space.block(rows, rows)[pairs], "distance"), _heights(tree, rows)[pairs]]
+        ),
+    )
+
+
+def _heights(tree: Tree, rows: Ints) -> Floats:
+    """The cophenetic matrix of `rows`."""
+    order = tree.starts[rows].argsort()
+    places = tree.starts[rows[order]]
+    joins = np.maximum.reduceat(np.append(tree.joins, 0), places)[:-1]
+    matrix = np.zeros((len(rows), len(rows)))
+    for i, row in enumerate(order[:-1]):
+        matrix[row, order[i + 1 :]] = matrix[order[i + 1 :], row] = tree.heights[
+            np.maximum.accumulate(joins[i:])
+        ]
+    return matrix

@@ -1,0 +1,141 @@
+"""The silhouette of each row, each cluster and the whole."""
+
+import math
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from clustervet.analyses.evaluate import as_case
+from clustervet.arrays import Array, Bools, Floats, Ints, Seed
+from clustervet.display import HIDDEN, Result, Table, show
+from clustervet.engine import Case
+from clustervet.errors import InputError, Undefined
+from clustervet.indices import INDICES
+from clustervet.indices.clusters import mean_silhouette, nearest_cluster
+from clustervet.inputs.partition import Noise
+from clustervet.spaces import Metric
+from clustervet.summaries.sampled import sampled_silhouettes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Silhouette(Result):
+    """The silhouette of a clustering.
+
+    Attributes
+    ----------
+    value : float
+        The mean over rows that are in a cluster; NaN, with a `reason`, where it is undefined.
+    interval : (low, high)
+        `value` plus and minus the tolerance, if one was given. It holds the exact value at least 95% of the time.
+    estimated, standard_error
+        Whether rows were sampled, and with what error.
+    samples, nearest : array
+        Each row's silhouette and nearest other cluster; NaN and None for noise.
+    exact : array
+        The rows that were scored exactly. In an estimate the others' `samples` are close approximations under
+        the Euclidean metric, and NaN under any other.
+    codes : array
+        Each row's place in `clusters`, or -1 for noise.
+    """
+
+    value: float
+    interval: tuple[float, float]
+    estimated: bool
+    standard_error: float
+    coverage: float
+    reason: str | None
+    clusters: Table
+    samples: Floats
+    nearest: Array
+    exact: Bools
+    codes: Ints = field(metadata=HIDDEN)
+
+    def __float__(self) -> float:
+        return self.value
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each row of the data."""
+        import pandas as pd
+
+        labels = np.append(self.clusters["cluster"].astype(object), np.array([None]))[self.codes]
+        return pd.DataFrame({"cluster": labels, "silhouette": self.samples, "nearest": self.nearest})
+
+    def sections(self) -> list[str | Table]:
+        if self.reason:
+            return [f"The silhouette is undefined: {self.reason}."]
+        text = f"Silhouette {show(self.value)} (-1 to 1, higher is better)"
+        if self.estimated:
+            low, high = map(show, self.interval)
+            text += f", estimated from {self.exact.sum():,} rows (95% interval {low} to {high})"
+        if self.coverage < 1:
+            text += f", on the {self.coverage:.1%} of rows that are not noise"
+        return [text + ".", self.clusters]
+
+
+def silhouette(
+    X: Any,
+    labels: Any,
+    *,
+    metric: Metric = "euclidean",
+    tolerance: float | None = None,
+    rng: Seed = None,
+    noise: Noise = "exclude",
+    sample_weight: Any = None,
+    noise_label: Any = -1,
+) -> Silhouette:
+    """How much nearer each row is to its own cluster than to the next (Rousseeuw 1987).
+
+    The result is exact unless `tolerance` is given. Then a sample of rows is scored against all rows, until the
+    95% interval is no wider than that on each side. The other arguments are those of `evaluate`.
+
+    Examples
+    --------
+    >>> import clustervet as cv
+    >>> cv.silhouette([0, 2, 9], [0, 0, 1]).samples.round(3)
+    array([0.778, 0.714, 0.   ])
+    """
+    if tolerance is not None and not (isinstance(tolerance, Real) and 0 < tolerance <= 1):
+        raise InputError(
+            f"tolerance must be above 0 and at most 1, or None for the exact value; got {tolerance!r}."
+        )
+    return silhouette_of(as_case(X, labels, None, metric, noise, sample_weight, noise_label), tolerance, rng)
+
+
+def silhouette_of(case: Case, tolerance: float | None = None, rng: Seed = None) -> Silhouette:
+    """The silhouette of checked inputs, from their summaries if it is there already."""
+    partition, margin = case["partition"], tolerance or 0.0
+    columns = {"cluster": partition.names, "size": partition.sizes}
+    sample = reason = None
+    try:
+        partition.require_contrast()
+        if tolerance and "pairs" not in case and "silhouettes" not in case:
+            sample = sampled_silhouettes(case["space"], partition, tolerance, np.random.default_rng(rng))
+        if sample is None:
+            value, rows = case.apply(INDICES["silhouette"]), case["silhouettes"]
+            means = mean_silhouette(rows, partition)
+        else:
+            rows, means = sample.silhouettes, sample.cluster_means
+            value = float(np.average(means, weights=partition.mass))
+        samples, nearest = rows.values, rows.nearest
+        columns |= {"silhouette": means, "nearest": nearest_cluster(rows, partition)}
+    except Undefined as undefined:
+        value, reason = math.nan, str(undefined)
+        samples, nearest = np.full(len(partition.codes), math.nan), np.full(len(partition.codes), -1)
+    return Silhouette(
+        value=value,
+        interval=(value - margin, value + margin),
+        estimated=sample is not None,
+        standard_error=0.0 if sample is None else sample.standard_error,
+        coverage=partition.coverage,
+        reason=reason,
+        clusters=Table(columns, "Clusters", labels=("nearest",)),
+        samples=samples,
+        nearest=partition.names_of(nearest),
+        exact=nearest >= 0 if sample is None else sample.scored,
+        codes=partition.codes.copy(),
+    )

@@ -1,0 +1,55 @@
+"""One set of checked inputs, and the summaries made of them so far."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from clustervet.errors import Undefined
+from clustervet.indices.registry import Formula, Unit
+from clustervet.summaries.catalog import SUMMARIES, parameters
+
+
+class Case:
+    """`case["scatter"]` is that summary, computed on first use. Keywords give inputs, or summaries at hand."""
+
+    def __init__(self, **known: Any) -> None:
+        self.known = {"weights": None} | known
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.known:
+            self.known[name] = self._make(name)
+        return self.known[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.known
+
+    def apply(self, formula: Formula) -> Any:
+        """The formula's value, in the user's units. Raises `Undefined`, before any work where that is known."""
+        needs = formula.needs
+        if "space" in needs and formula.metrics is not None and self["space"].metric not in formula.metrics:
+            valid = " or ".join(formula.metrics)
+            raise Undefined(f"it needs the metric {valid}, and has no meaning under {self['space'].metric}")
+        if self["weights"] is not None and not formula.weighted:
+            raise Undefined("it has no meaning for weighted rows")
+        if "partition" in needs:
+            self["partition"].require_contrast() if formula.contrast else self["partition"].require_clusters()
+        return self.in_units(self._call(formula.function), formula.unit)
+
+    def in_units(self, value: Any, unit: Unit) -> Any:
+        """Undo the scaling of data too large or too small to square."""
+        if unit is None or self["space"].unit == 1:
+            return value
+        space = self["space"]
+        with np.errstate(over="ignore"):
+            return value * space.distance_unit if unit == "distance" else value * space.unit * space.unit
+
+    def _make(self, name: str) -> Any:
+        if name == "rng":
+            return np.random.default_rng(0)
+        if name == "silhouettes" and "pairs" in self:
+            return self["pairs"].silhouettes
+        return self._call(SUMMARIES[name])
+
+    def _call(self, function: Callable[..., Any]) -> Any:
+        return function(*(self[name] for name in parameters(function)))

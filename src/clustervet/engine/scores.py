@@ -1,0 +1,104 @@
+"""The result of scoring a clustering."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from clustervet.arrays import Floats
+from clustervet.display import Result, Table, plain, show
+from clustervet.indices import INDICES
+from clustervet.summaries.contingency import Contingency, PairCounts
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TITLES = {"internal": "Fit to the data", "external": "Agreement with the classes", "tree": "Fit of the tree"}
+_MAIN_COLUMNS = (
+    *("cluster", "size", "weight", "silhouette", "nearest", "mean_sse", "mean_distance", "diameter", "dbcv"),
+    *("class", "purity", "recall", "f", "entropy"),
+)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Scores(Result, Mapping[str, float]):
+    """A read-only mapping from index name to value.
+
+    Attributes
+    ----------
+    reasons : mapping
+        Why each NaN is undefined.
+    intervals : mapping
+        A 95% interval for each value that is estimated. All others are exact.
+    coverage : float
+        The share of rows that internal indices score; the rest are noise.
+    clusters, classes : Table
+        One row for each cluster, and for each known class.
+    separation : array
+        The sum of distances from each cluster's rows to each cluster's, in the order of `clusters`. None past
+        2,000 clusters, or if no index needed every pair.
+    contingency, pairs, matching
+        Given classes: the confusion matrix, the counts f11, f10, f01 and f00, and each matched class's cluster.
+    """
+
+    scores: Mapping[str, float]
+    reasons: Mapping[str, str]
+    intervals: Mapping[str, tuple[float, float]]
+    coverage: float = 1.0
+    metric: str | None = None
+    clusters: Table | None = None
+    classes: Table | None = None
+    separation: Floats | None = None
+    contingency: Contingency | None = None
+    pairs: PairCounts | None = None
+    matching: Mapping[Any, Any] | None = None
+
+    def __getitem__(self, name: str) -> float:
+        return self.scores[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.scores)
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data. JSON has no infinity, so such a score is None, and named under "infinite"."""
+        infinite = [name for name, value in self.items() if math.isinf(value)]
+        return super().to_dict() | {"infinite": plain(infinite)}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each index, with its direction, range and any note."""
+        notes = [self.reasons.get(name) or self._interval(name) for name in self]
+        return self._table(list(self), "").to_frame().assign(note=notes)
+
+    def sections(self) -> list[str | Table]:
+        sections: list[str | Table] = []
+        for kind, title in _TITLES.items():
+            names = [name for name in self if INDICES[name].kind == kind]
+            if kind == "internal" and self.coverage < 1:
+                title += f", on the {self.coverage:.1%} of rows that are not noise"
+            sections += [self._table(names, title)] if names else []
+        by_reason = defaultdict(list)
+        for name, reason in self.reasons.items():
+            by_reason[reason].append(name)
+        sections += [f"Undefined ({', '.join(names)}): {reason}." for reason, names in by_reason.items()]
+        sections += [f"{name} is {self._interval(name)}." for name in self.intervals]
+        if self.clusters is not None and len(self.clusters):
+            sections.append(self.clusters.select(*_MAIN_COLUMNS))
+        return sections + (self.contingency.sections() if self.contingency is not None else [])
+
+    def _interval(self, name: str) -> str:
+        if name not in self.intervals:
+            return ""
+        return "estimated from a sample (95% interval {} to {})".format(*map(show, self.intervals[name]))
+
+    def _table(self, names: list[str], title: str) -> Table:
+        columns = {
+            "index": names,
+            "value": [self[name] for name in names],
+            "better": [INDICES[name].direction or "" for name in names],
+            "range": [INDICES[name].range_text for name in names],
+        }
+        return Table(columns, title)

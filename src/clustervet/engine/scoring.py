@@ -1,0 +1,99 @@
+"""Apply indices to a case, and gather what else its summaries tell."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from clustervet.arrays import Floats
+from clustervet.display import Table
+from clustervet.engine.case import Case
+from clustervet.engine.scores import Scores
+from clustervet.errors import Undefined
+from clustervet.indices import COLUMNS, Estimate, Index
+from clustervet.summaries.pairs import PairSums, shared_sweep
+from clustervet.summaries.silhouettes import Silhouettes, is_linear
+
+_SHARED_FROM = 3  # the shared pass visits each pair twice
+
+
+def score(case: Case, indices: Sequence[Index]) -> Scores:
+    """The indices of one case, with the per-cluster columns that cost nothing more."""
+    fields: dict[str, Any] = {}
+    if "partition" in case:
+        fields |= {"coverage": case["partition"].coverage, "metric": case["space"].metric}
+    values = index_values(case, indices)
+    if "table" in case:
+        table = case["table"]
+        fields |= {"contingency": table, "pairs": case["pair_counts"], "classes": table.by_class()}
+    if "matching" in case:
+        rows, cols = table.rows[case["matching"]], table.cols[case["matching"]]
+        matched = sorted(zip(rows, table.classes[rows].tolist(), table.clusters[cols].tolist(), strict=True))
+        fields["matching"] = {name: cluster for _, name, cluster in matched}
+    return Scores(**values, **fields, clusters=_cluster_table(case), separation=_separation(case))
+
+
+def index_values(case: Case, indices: Sequence[Index]) -> dict[str, Any]:
+    """The `scores`, `reasons` and `intervals` of `Scores`."""
+    scores, reasons, intervals = dict.fromkeys((index.name for index in indices), math.nan), {}, {}
+    # The full pass over pairs yields the silhouettes too, so it goes first.
+    for index in sorted(indices, key=lambda index: "pairs" not in index.needs):
+        try:
+            value = case.apply(index)
+        except Undefined as reason:
+            reasons[index.name] = str(reason)
+            continue
+        low, high = index.range  # rounding must not carry a value out of its range
+        value, *interval = (
+            min(max(float(v), low), high) for v in (value if isinstance(value, Estimate) else [value])
+        )
+        scores[index.name] = value
+        if interval:
+            intervals[index.name] = tuple(interval)
+        if math.isnan(value):
+            reasons[index.name] = "its formula gave NaN"
+    return {"scores": scores, "reasons": reasons, "intervals": intervals}
+
+
+def score_many(cases: Sequence[Case], indices: Sequence[Index]) -> list[Scores]:
+    """Score several clusterings of one space. They share one pass over the distances."""
+    needed = frozenset().union(*(index.needs for index in indices))
+    full = "pairs" in needed
+    sharing = [
+        case
+        for case in (cases if full or "silhouettes" in needed else ())
+        if case["weights"] is None and case["partition"].k > 1 and "pairs" not in case
+        if full or not ("silhouettes" in case or is_linear(case["space"], case["partition"]))
+    ]
+    if len(sharing) >= _SHARED_FROM:
+        ledgers = shared_sweep(sharing[0]["space"], [case["partition"] for case in sharing], full)
+        for case, ledger in zip(sharing, ledgers, strict=True):
+            case.known |= {"pairs": PairSums.of(ledger)} if full else {"silhouettes": Silhouettes.of(ledger)}
+    return [score(case, indices) for case in cases]
+
+
+def _cluster_table(case: Case) -> Table | None:
+    external = case["table"].by_cluster() if "table" in case else None
+    if "partition" not in case:
+        return external
+    partition = case["partition"]
+    columns = {"cluster": partition.names, "size": partition.sizes}
+    if case["weights"] is not None:
+        columns["weight"] = partition.mass
+    for column in COLUMNS:
+        if column.needs <= case.known.keys():
+            with suppress(Undefined):
+                columns[column.name] = case.apply(column)
+    if external is not None:
+        places = {name: place for place, name in enumerate(external["cluster"].tolist())}
+        rows = np.array([places[name] for name in partition.names.tolist()], np.intp)
+        columns |= {name: external[name][rows] for name in external.columns[2:]}
+    return Table(columns, "Clusters", labels=("nearest", "class"))
+
+
+def _separation(case: Case) -> Floats | None:
+    if "pairs" not in case or case["pairs"].between is None:
+        return None
+    return np.asarray(case.in_units(case["pairs"].between, "distance"))

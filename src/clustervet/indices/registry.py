@@ -1,0 +1,204 @@
+"""One declaration for each index. The API, the command line, the report, the docs and the tests iterate it."""
+
+import difflib
+import inspect
+import math
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from clustervet.errors import InputError, Undefined
+from clustervet.summaries.catalog import INPUTS, SUMMARIES, needs, parameters
+
+F = TypeVar("F", bound=Callable[..., Any])
+Direction = Literal["higher", "lower"] | None
+Kind = Literal["internal", "external", "tree"]
+Unit = Literal["distance", "squared"] | None
+
+ANY, POSITIVE, SHARE, SIGNED = (-math.inf, math.inf), (0.0, math.inf), (0.0, 1.0), (-1.0, 1.0)
+EUCLIDEAN = ("euclidean",)
+SUMS_OF_SQUARES = ("euclidean", "sqeuclidean")
+WITH_CENTRES = ("euclidean", "sqeuclidean", "cosine", "correlation")
+TEXTBOOK = "Tan, Steinbach and Kumar 2006"
+
+
+class Estimate(NamedTuple):
+    """What a formula returns for a value that comes from a sample: the value and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A function of summaries, and the inputs on which it has a meaning."""
+
+    name: str
+    function: Callable[..., Any]
+    metrics: Collection[str] | None = None
+    unit: Unit = None
+    contrast: bool = True
+    weighted: bool = True
+
+    @property
+    def needs(self) -> frozenset[str]:
+        return needs(self.function)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Index(Formula):
+    """A formula that scores a whole clustering. `register_index` explains the fields."""
+
+    direction: Direction
+    range: tuple[float, float]
+    default: bool
+    citation: str
+
+    @property
+    def kind(self) -> Kind:
+        return "tree" if "tree" in self.needs else "external" if "truth" in self.needs else "internal"
+
+    @property
+    def meaning(self) -> str:
+        """The first paragraph of the formula's docstring."""
+        return self._paragraphs[0]
+
+    @property
+    def definition(self) -> str:
+        """The rest of the docstring."""
+        return " ".join(self._paragraphs[1:])
+
+    @property
+    def range_text(self) -> str:
+        low, high = self.range
+        if math.isinf(high):
+            return "any" if math.isinf(low) else f"{low:g} or more"
+        return f"at most {high:g}" if math.isinf(low) else f"{low:g} to {high:g}"
+
+    @property
+    def _paragraphs(self) -> list[str]:
+        return [" ".join(text.split()) for text in (inspect.getdoc(self.function) or "").split("\n\n")]
+
+
+INDICES: dict[str, Index] = {}
+COLUMNS: list[Formula] = []
+
+
+def register_index(
+    direction: Direction,
+    range: tuple[float, float] = ANY,
+    *,
+    name: str | None = None,
+    metrics: Collection[str] | None = None,
+    unit: Unit = None,
+    contrast: bool = True,
+    weighted: bool = False,
+    default: bool = False,
+    citation: str = "",
+) -> Callable[[F], F]:
+    """Make a function an index, which every analysis then accepts by name.
+
+    The function's parameters name what it needs: `X` and `labels` (the rows that are in a cluster, and their
+    clusters from 0), or any summary in `clustervet.summaries.catalog`. It may raise `Undefined` with a reason.
+
+    Parameters
+    ----------
+    direction : "higher", "lower" or None
+        Which values are better.
+    range : (low, high)
+    name : str, optional
+        The function's name by default.
+    metrics : names, optional
+        The metrics under which it has a meaning. All by default.
+    unit : "distance", "squared" or None
+        Whether it scales as a distance, as a sum of squares, or not at all.
+    contrast : bool
+        Whether it needs two clusters, and two rows in one of them.
+    weighted : bool
+        Whether it heeds `sample_weight`. If not, it is undefined under weights.
+    default : bool
+        Whether it is computed when no indices are named.
+
+    Examples
+    --------
+    >>> import clustervet as cv, numpy as np
+    >>> @cv.register_index("higher", (0, 1))
+    ... def balance(labels):
+    ...     "The smallest cluster's size over the largest's."
+    ...     return np.bincount(labels).min() / np.bincount(labels).max()
+    >>> cv.evaluate([0, 1, 9], [0, 0, 1], indices=["balance"])["balance"]
+    0.5
+    """
+
+    def register(function: F) -> F:
+        key = name or function.__name__
+        unknown = [asked for asked in parameters(function) if asked not in (*SUMMARIES, *INPUTS)]
+        if unknown:
+            raise InputError(
+                f"The index {key} asks for {unknown[0]!r}. Its parameters may be: {', '.join(SUMMARIES)}."
+            )
+        if direction not in ("higher", "lower", None):
+            raise InputError(f'direction must be "higher", "lower" or None; got {direction!r}.')
+        if key in INDICES and INDICES[key].function.__module__ != function.__module__:
+            raise InputError(f"There is already an index named {key}. Choose another name.")
+        INDICES[key] = Index(
+            key, function, metrics, unit, contrast, weighted,
+            direction=direction, range=range, default=default, citation=citation,
+        )  # fmt: skip
+        return function
+
+    return register
+
+
+index = partial(register_index, weighted=True, default=True)
+"""`register_index` with the settings that most built-in indices have."""
+
+
+def column(name: str, **settings: Any) -> Callable[[F], F]:
+    """Make a function a column of the per-cluster table. It appears when its summaries are needed anyway."""
+
+    def register(function: F) -> F:
+        COLUMNS.append(Formula(name, function, **settings))
+        return function
+
+    return register
+
+
+def select(names: str | Iterable[str] | None, kinds: Collection[Kind]) -> list[Index]:
+    """The indices named; or of the `kinds` that the inputs allow, the default ones (None) or "all"."""
+    if names is None or (isinstance(names, str) and names == "all"):
+        return [
+            found
+            for kind in kinds
+            for found in INDICES.values()
+            if found.kind == kind and (names or found.default)
+        ]
+    chosen = [_look_up(name) for name in dict.fromkeys([names] if isinstance(names, str) else names)]
+    cures = {
+        "external": "compares clusters with known classes: give truth",
+        "internal": "scores flat clusters against X: use evaluate",
+        "tree": "scores a tree: use hierarchy",
+    }
+    for found in chosen:
+        if found.kind not in kinds:
+            raise InputError(f"The index {found.name} {cures[found.kind]}.")
+    return chosen
+
+
+def _look_up(name: str) -> Index:
+    if name not in INDICES:
+        close = difflib.get_close_matches(str(name), INDICES, 1)
+        hint = f"Did you mean {close[0]!r}?" if close else f"The indices are: {', '.join(INDICES)}."
+        raise InputError(f"There is no index named {name!r}. {hint}")
+    return INDICES[name]
+
+
+def ratio(numerator: float, denominator: float, reason: str) -> float:
+    """A quotient of two non-negative numbers. Over 0 it is infinite, a true limit; 0 over 0 is undefined."""
+    if denominator > 0:
+        return numerator / denominator
+    if numerator > 0:
+        return math.inf
+    raise Undefined(reason)

@@ -1,0 +1,137 @@
+"""The exact Euclidean silhouette without the clusters that provably cannot be a row's nearest.
+
+Each row is summed against its own cluster and the likeliest other. The rest are visited only where a lower
+bound on their mean distance falls below the best so far.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustervet.arrays import Floats, Ints
+from clustervet.inputs.partition import Partition
+from clustervet.kernels.distances import SQUARED, distances, operands
+from clustervet.runtime.blocks import in_order, slices
+from clustervet.spaces import Space, Vectors
+from clustervet.summaries.centres import DenseCentres
+from clustervet.summaries.ledger import Ledger
+from clustervet.summaries.scatter import scatter
+from clustervet.summaries.sweep import Block, rectangle, sweep, triangle
+
+_PROBE_ROWS = 256
+_MOST_VISITS = 16  # clusters a row, which keeps the lists of visits linear in the rows
+
+
+class Shapes(NamedTuple):
+    """Moments of each cluster's members y about its centre."""
+
+    mean_square: Floats  # E|y|^2
+    radius: Floats  # max |y|
+    widest: Floats  # at least the greatest variance in any direction
+    skew: Floats  # |E[y |y|^2]|
+    wobble: Floats  # Var |y|^2
+
+    def lower_bound(self, clusters: Ints, squared: Floats) -> Floats:
+        """The least that the mean distance can be, from points `squared` away from the clusters' centres.
+
+        The squared distance Z to a member has a known mean, a bounded variance and a floor. Of all such
+        distributions, the one on two points, the floor and one other, has the least mean root (Gauss-Radau).
+        """
+        mean_square, radius, widest, skew, wobble = (moment[clusters] for moment in self)
+        gap = np.sqrt(squared)
+        mean, floor = squared + mean_square, np.maximum(gap - radius, 0)
+        variance = 4 * squared * widest + 4 * gap * skew + wobble
+        above = mean - floor**2
+        with np.errstate(all="ignore"):  # a cluster of equal rows gives 0 / 0, and its gap is the answer
+            at_floor = variance / (variance + above**2)
+            bound = at_floor * floor + (1 - at_floor) * np.sqrt(mean + variance / above)
+        return np.asarray(np.fmax(gap, np.where(above > 1e-6 * mean, bound, 0)) * (1 - 1e-9))
+
+
+def worth_pruning(space: Space, partition: Partition) -> bool:
+    """Whether the pairs outweigh the fixed cost of bounding each cluster and handing out its blocks."""
+    n, k = len(partition.order), partition.k
+    return k > 3 and n > 100 * k and n * n * (8 + space.data.shape[1]) > 5e7 * k
+
+
+def pruned_sweep(space: Space, ledger: Ledger) -> bool:
+    """Fill the ledger, unless a probe shows that visiting every pair once would be quicker."""
+    assert isinstance(space, Vectors)
+    partition = ledger.partition
+    order, centres = partition.order, scatter(space, partition).centres
+    assert isinstance(centres, DenseCentres)
+    measured = in_order(
+        lambda cluster: _shape(space, partition, centres, cluster), range(partition.k), "Shapes"
+    )
+    shapes = Shapes(*np.array(list(measured)).T)
+
+    def to_others(rows: Ints) -> Floats:
+        squared = centres.to_each(space.features(rows))
+        squared[partition.codes[rows], np.arange(len(rows))] = np.inf
+        return squared
+
+    def likeliest(rows: Ints) -> Ints:
+        return np.asarray((to_others(rows) + shapes.mean_square[:, None]).argmin(axis=0))
+
+    def rivals(rows: Ints, best: Floats, visited: Ints | None = None) -> tuple[Ints, Ints]:
+        squared = to_others(rows)
+        if visited is not None:
+            squared[visited, np.arange(len(rows))] = np.inf
+        clusters, at = np.nonzero(squared < best**2)
+        close = shapes.lower_bound(clusters, squared[clusters, at]) < best[at]
+        return clusters[close], rows[at[close]]
+
+    probe = order[:: -(-len(order) // _PROBE_ROWS)]
+    visits, _ = rivals(probe, np.sqrt((to_others(probe) + shapes.mean_square[:, None]).min(axis=0)))
+    pairs = partition.sizes[visits].sum() / len(probe) * len(order) + (partition.sizes**2).sum() / 2
+    if pairs > 0.45 * len(order) ** 2 or len(visits) > _MOST_VISITS * len(probe):
+        return False
+
+    parts = [order[part] for part in slices(len(order), min(2 * space.block_side, 2**19 // partition.k))]
+    guesses = np.concatenate(list(in_order(likeliest, parts, "Bounds")))
+    own = [block for c in range(partition.k) for block in triangle(space, *partition.edges[c : c + 2])]
+    sweep(space, ledger, own + _visits(space, partition, guesses, order))
+    tasks = [(rows, ledger.least[rows], ledger.nearest[rows]) for rows in parts]
+    found = in_order(lambda task: rivals(*task), tasks, "Bounds")
+    sweep(space, ledger, _visits(space, partition, *map(np.concatenate, zip(*found, strict=True))))
+    return True
+
+
+def _visits(space: Space, partition: Partition, clusters: Ints, rows: Ints) -> list[Block]:
+    """The blocks that sum each of `rows` against the cluster beside it."""
+    visitors = Partition(clusters, partition.names, np.bincount(clusters, minlength=partition.k))
+    return [
+        block
+        for cluster in range(partition.k)
+        for block in rectangle(
+            space, *partition.edges[cluster : cluster + 2], rows[visitors.members(cluster)]
+        )
+    ]
+
+
+def _shape(space: Vectors, partition: Partition, centres: DenseCentres, cluster: int) -> tuple[float, ...]:
+    members, width = partition.members(cluster), space.data.shape[1]
+    # The covariance costs as much as `width` rows of distances, so small clusters make do with its trace.
+    covariance = np.zeros((width, width)) if 2 * width <= len(members) else None
+    second = fourth = radius = 0.0
+    third = np.zeros(width)
+    for part in slices(len(members), 2 * space.block_side):
+        y = space.features(members[part]) - centres.anchors[cluster]
+        y -= centres.offsets[cluster]
+        share, squares = (
+            partition.row_weights[members[part]] / partition.mass[cluster],
+            np.einsum("ij,ij->i", y, y),
+        )
+        second, fourth = second + (share * squares).sum(), fourth + (share * squares**2).sum()
+        third, radius = third + np.einsum("i,ij->j", share * squares, y), max(radius, np.sqrt(squares.max()))
+        if covariance is not None:
+            y *= np.sqrt(share)[:, None]
+            covariance += _products(y.astype(np.float32) if space.single else y)
+    widest = second if covariance is None else np.sqrt((covariance**2).sum()) + 1e-4 * second
+    return second, radius, widest, np.sqrt((third**2).sum()), max(fourth - second**2, 0) + 1e-12 * fourth
+
+
+def _products(y: Floats) -> Floats:
+    """`y.T @ y`, from distances between columns. BLAS would leave threads spinning on the cores we need."""
+    lengths = np.einsum("ij,ij->j", y, y, dtype=np.float64)
+    return np.asarray(lengths + lengths[:, None] - distances(operands(SQUARED, y.T, y.T))) / 2

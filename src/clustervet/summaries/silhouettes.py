@@ -1,0 +1,87 @@
+"""Each row's mean distance to its own cluster and to the nearest other, by the cheapest exact route."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clustervet.arrays import Floats, Ints
+from clustervet.inputs.partition import Partition
+from clustervet.kernels.distances import EUCLIDEAN, MANHATTAN, SQUARED
+from clustervet.kernels.tally import add_column_sums
+from clustervet.runtime.blocks import in_order, slices
+from clustervet.spaces import Space, SparseVectors, Vectors
+from clustervet.summaries.ledger import Ledger
+from clustervet.summaries.pruning import pruned_sweep, worth_pruning
+from clustervet.summaries.scatter import scatter
+from clustervet.summaries.sweep import sweep, triangle
+
+
+@dataclass(frozen=True)
+class Silhouettes:
+    """For each row. Rows that are left out have NaN, and -1 for the nearest cluster."""
+
+    within: Floats
+    between: Floats
+    nearest: Ints
+    values: Floats
+
+    @classmethod
+    def of(cls, ledger: Ledger, rooted: bool = False) -> "Silhouettes":
+        """From a ledger of distances; or, `rooted`, a first guess from a ledger of squared distances."""
+        partners, scored = ledger.partition.partners, ledger.nearest >= 0
+        within = np.divide(ledger.own, partners, out=np.zeros(len(partners)), where=partners > 0)
+        within, between = np.where(scored, within, np.nan), np.where(scored, ledger.least, np.nan)
+        if rooted:
+            within, between = np.sqrt(within), np.sqrt(between)
+        larger = np.maximum(within, between)
+        values = np.divide(between - within, larger, out=0 * larger, where=(larger > 0) & (partners > 0))
+        return cls(within, between, ledger.nearest, values)
+
+
+def silhouettes(space: Space, partition: Partition) -> Silhouettes:
+    ledger = Ledger(partition)
+    if isinstance(space, Vectors) and is_linear(space, partition):
+        (from_centres if space.kind == SQUARED else _from_sorted_columns)(space, ledger)
+    elif not (is_dense_euclidean(space) and worth_pruning(space, partition) and pruned_sweep(space, ledger)):
+        sweep(space, ledger, triangle(space, 0, len(partition.order)))
+    return Silhouettes.of(ledger)
+
+
+def is_linear(space: Space, partition: Partition) -> bool:
+    """Whether the exact silhouette takes time linear in the rows, for a given number of clusters."""
+    if not isinstance(space, Vectors):
+        return False
+    if space.kind == MANHATTAN:
+        return isinstance(space.data, np.ndarray) and space.n > 4000 + 100 * partition.k
+    return space.kind == SQUARED and space.n > 8 * partition.k
+
+
+def is_dense_euclidean(space: Space) -> bool:
+    return isinstance(space, Vectors) and not isinstance(space, SparseVectors) and space.kind == EUCLIDEAN
+
+
+def from_centres(space: Vectors, ledger: Ledger) -> None:
+    """Enter sums of squared distances, which follow from the clusters' centres and scatter."""
+    spread = scatter(space, ledger.partition)
+    parts = slices(space.n, min(4 * space.block_side, 2**20 // ledger.partition.k))
+    sums = in_order(lambda part: spread.squared_sums(space.features(part)), parts, "Distances")
+    for part, block in zip(parts, sums, strict=True):
+        ledger.add(block[None], np.arange(part.start, part.stop))
+
+
+def _from_sorted_columns(space: Vectors, ledger: Ledger) -> None:
+    """Enter sums of Manhattan distances, which add up column by column."""
+    partition = ledger.partition
+
+    def in_sequence(column: int) -> tuple[Floats, Ints, Ints, Floats]:
+        values = space.data[:, column].astype(np.float64) / space.unit
+        rows = values.argsort()
+        return values[rows], rows, partition.codes[rows], partition.row_weights[rows]
+
+    for clusters in slices(partition.k, max(2**23 // space.n, 16)):
+        sums = np.zeros((space.n, clusters.stop - clusters.start))
+        for values, rows, codes, weights in in_order(in_sequence, range(space.data.shape[1]), "Distances"):
+            for way in (slice(None), slice(None, None, -1)):
+                add_column_sums(values[way], rows[way], (codes - clusters.start)[way], weights[way], sums)
+        for part in slices(space.n, 4096):
+            ledger.add(sums[part].T.copy()[None], np.arange(part.start, part.stop), clusters.start)

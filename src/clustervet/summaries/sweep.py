@@ -1,0 +1,98 @@
+"""The pass over pairs of rows. Every route to a pairwise index is a list of blocks for `sweep`."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from clustervet.arrays import Floats, Ints
+from clustervet.inputs.partition import Partition
+from clustervet.kernels.distances import LEAST, new_tile, sum_by_group
+from clustervet.runtime.blocks import in_order, slices
+from clustervet.spaces import Space
+from clustervet.summaries.ledger import Ledger
+
+
+class Block(NamedTuple):
+    """The distances from `members`, a range of the partition's order, to `points`.
+
+    `points` are any rows, or another such range, in which case each distance counts in both directions.
+    """
+
+    members: slice
+    points: Ints | slice
+
+
+def triangle(space: Space, start: int, stop: int) -> list[Block]:
+    """Each pair within a range of the order, once."""
+    ranges = slices(stop, _side(space, stop - start), start)
+    return [Block(members, points) for i, members in enumerate(ranges) for points in ranges[i:]]
+
+
+def rectangle(space: Space, start: int, stop: int, points: Ints) -> list[Block]:
+    """Each of `points` against a range of the order."""
+    side = space.block_side
+    return [
+        Block(members, points[some])
+        for members in slices(stop, side, start)
+        for some in slices(len(points), side)
+    ]
+
+
+def sweep(space: Space, ledger: Ledger, blocks: Sequence[Block]) -> None:
+    """Compute the blocks and enter their sums in the ledger."""
+    codes, order = ledger.partition.codes, ledger.partition.order
+
+    def enter(planes: Floats, members: slice, rows: Ints) -> None:
+        unfinished = (
+            members.stop < len(order) and codes[order[members.stop]] == codes[order[members.stop - 1]]
+        )
+        ledger.add(planes, rows, int(codes[order[members.start]]), bool(unfinished))
+
+    work = partial(block_sums, space, ledger.partition, ledger.planes)
+    for (members, points), (down, across) in zip(blocks, in_order(work, blocks, "Distances"), strict=True):
+        enter(down, members, order[points] if isinstance(points, slice) else points)
+        if across is not None and isinstance(points, slice):
+            enter(across[None], points, order[members])
+
+
+def block_sums(space: Space, partition: Partition, planes: int, block: Block) -> tuple[Floats, Floats | None]:
+    """Sums from the members' clusters to each point, and for two different ranges the reverse too."""
+    members, points = block
+    mirrored = isinstance(points, slice)
+    diagonal = isinstance(points, slice) and points == members
+    rows = partition.order[members]
+    cols = rows if diagonal else partition.order[points] if isinstance(points, slice) else points
+    left, right = (partition.codes[side] - partition.codes[side[0]] for side in (rows, cols))
+    down = empty_planes(planes, left[-1] + 1, len(cols))
+    across = np.zeros((right[-1] + 1 if mirrored else 0, len(rows)))
+    edges = right.searchsorted(np.arange(len(across) + 1))
+    operands, weights = space.operands(rows, cols), partition.row_weights
+    sum_by_group(
+        *operands,
+        new_tile(operands),
+        left,
+        weights[rows],
+        right,
+        edges,
+        weights[cols],
+        diagonal,
+        down,
+        across,
+    )
+    if diagonal:
+        down[0] += across
+    return down, across if mirrored and not diagonal else None
+
+
+def empty_planes(planes: int, groups: int, points: int) -> Floats:
+    """Sums, and if asked squares and extremes, of no distances yet."""
+    values = np.zeros((planes, groups, points))
+    values[LEAST : LEAST + 1] = np.inf
+    return values
+
+
+def _side(space: Space, rows: int) -> int:
+    """Enough blocks to share among threads, each large enough to be worth handing over."""
+    return min(space.block_side, max(rows // 4, space.block_side // 2))

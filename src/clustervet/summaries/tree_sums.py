@@ -1,0 +1,77 @@
+"""How a tree fits the distances and the known classes, in memory linear in the rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustervet.arrays import Floats
+from clustervet.display import Table
+from clustervet.inputs.labels import Labels
+from clustervet.inputs.partition import as_partition
+from clustervet.inputs.tree import Tree
+from clustervet.kernels.graphs import sum_against_tree
+from clustervet.runtime.blocks import in_order, slices
+from clustervet.spaces import Space
+
+
+class TreeSums(NamedTuple):
+    """Over pairs of rows: the variance of distances, that of merge heights, and their covariance.
+
+    Heights are in units of the greatest.
+    """
+
+    distances: float
+    heights: float
+    covariance: float
+
+
+def tree_sums(space: Space, tree: Tree) -> TreeSums:
+    pairs = tree.sizes[tree.linkage[:, :2].astype(np.intp)].prod(axis=1) / (tree.n * (tree.n - 1) / 2)
+    heights = tree.heights / (tree.heights.max() or 1) - 1
+    heights -= heights[0] + (pairs * (heights - heights[0])).sum()
+    # Any typical distance, subtracted first, keeps the digits of a small variance.
+    some = tree.leaves[:: -(-tree.n // 16)]
+    shift = float(np.median(space.block(some[:1], some[1:])))
+
+    def of(block: tuple[slice, slice]) -> Floats:
+        rows, cols = block
+        distances = space.block(tree.leaves[rows], tree.leaves[cols])
+        return sum_against_tree(distances, rows.start, cols.start, tree.joins, heights, shift)
+
+    def strip(task: list[tuple[slice, slice]]) -> Floats:
+        return sum(map(of, task), np.zeros(3))
+
+    ranges = slices(tree.n, min(space.block_side, 512))
+    blocks = [(rows, cols) for i, rows in enumerate(ranges) for cols in ranges[i:]]
+    tasks = [blocks[part] for part in slices(len(blocks), 4)]
+    mean, square, product = sum(in_order(strip, tasks, "Distances"), np.zeros(3)) / (
+        tree.n * (tree.n - 1) / 2
+    )
+    variance = square - mean**2
+    return TreeSums(variance if variance > 1e-26 * shift**2 else 0.0, (pairs * heights**2).sum(), product)
+
+
+def best_nodes(tree: Tree, truth: Labels) -> Table:
+    """For each class, the node of the tree with the greatest F. Leaves and the root count."""
+    classes = as_partition(truth, noise_label=None)
+    joins, best = np.append(tree.joins, 0), []
+    for code, size in enumerate(classes.sizes):
+        members = classes.members(code)
+        places = np.sort(tree.starts[members])
+        # Only a node that first joins two members, neighbours in leaf order, can beat both its children.
+        nodes = np.append(members[0], tree.n + np.maximum.reduceat(joins[: places[-1] + 1], places)[:-1])
+        starts, sizes = tree.starts[nodes], tree.sizes[nodes]
+        held = places.searchsorted(starts + sizes) - places.searchsorted(starts)
+        top = (held / (sizes + size)).argmax()
+        best.append((nodes[top], sizes[top], held[top]))
+    nodes, sizes, held = np.array(best).T
+    columns = {
+        "class": classes.names,
+        "size": classes.sizes,
+        "node": nodes,
+        "node_size": sizes,
+        "precision": held / sizes,
+        "recall": held / classes.sizes,
+        "f": 2 * held / (sizes + classes.sizes),
+    }
+    return Table(columns, "Each class's best node", labels=("node",))
