@@ -23,7 +23,8 @@ ID_NAME = re.compile(
 SERIAL_NAME = re.compile(r"(.* )?(no|nr|num|number|code|key|idx)|index|row|row ?names?|obs|serial|")
 LABEL_NAME = re.compile(r"(.* )?(clusters?|labels?|class|truth|target|segment|k ?means|dbscan)( \d+)?")
 DATE = (
-    r"^\s*(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[- ]\pL{3,9}[- ]\d{2,4}|\pL{3,9} \d{1,2}, \d{4})([ T].*)?$"
+    r"^\s*(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}"
+    r"|\d{1,2}[- ]\pL{3,9}[- ]\d{2,4}|\pL{3,9} \d{1,2}, \d{4})([ T].*)?$"
 )
 SURE_RUN = 10  # in fewer rows, a real feature may count 1, 2, 3 by chance
 MOST_CATEGORIES = 100
@@ -50,9 +51,10 @@ class Chooser:
         self.reader, self.choice = NumberReader(table), Choice()
 
     def choose(self, columns: list[int], unwanted: list[int]) -> Choice:
-        # A distance matrix has a column for each row, whatever they are called and hold.
-        guess = not self.named and not (self.metric == "precomputed" and len(columns) == len(self.table))
-        words = [j for j in columns if not self._take_numbers(j, guess)]
+        in_doubt = set() if self.named else set(columns)
+        if self.metric == "precomputed":  # only a spare first column can be anything but distances
+            in_doubt &= set(columns[: len(columns) > len(self.table)])
+        words = [j for j in columns if not self._take_numbers(j, guess=j in in_doubt)]
         for j in words:  # after the numbers, which show how this file writes a missing cell
             self._take_words(j)
         for j in unwanted:
@@ -83,6 +85,8 @@ class Chooser:
         name, n = self._words_of_name(j), len(values)
         if name is not None and ID_NAME.fullmatch(name):
             return "identifier"
+        if name and "date" in name.split() and present.min() > 10_000:  # a spreadsheet's serial, or 20240131
+            return "dates"
         steps = np.diff(np.sort(present))
         if len(present) == n and steps.all():
             if name is not None and SERIAL_NAME.fullmatch(name):
@@ -111,14 +115,11 @@ class Chooser:
             return
         row, count = int(numbers.words.argmax()), int(numbers.words.sum())
         others = f" (and {counted(count - 1, 'more such cell')})" if count > 1 else ""
-        skip = (
-            f", pass --skip-lines {self.table.lines[row]} if it is not data"
-            if self.table.format != "Parquet"
-            else ""
-        )
+        line = self.table.lines[row]
+        skip = f", pass --skip-lines {line} if it is not data" if self.table.laid_out else ""
         raise InputError(
-            f"{self.table.place(row, j)} holds {quoted(self.table.cells(j)[row])}, unlike the numbers in that column"
-            f"{others}; correct or empty the cell{skip}, or name the column in --exclude or --categorical"
+            f"{self.table.place(row, j)} holds {quoted(self.table.cells(j)[row])} among numbers{others}; "
+            f"correct or empty the cell{skip}, or name the column in --exclude or --categorical"
         )
 
     def _take_words(self, j: int) -> None:

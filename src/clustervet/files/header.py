@@ -12,12 +12,17 @@ from clustervet.files.table import listed
 Row = Sequence[str]
 
 
-def find_header(rows: Sequence[Row], lines: Sequence[int], unit: str) -> tuple[int | None, int]:
+def find_header(
+    rows: Sequence[Row], lines: Sequence[int], unit: str, distances: bool
+) -> tuple[int | None, int]:
     """The position of the header, or None, and that of the first row of data."""
     columns = list(zip(*rows[len(rows) // 2 :], strict=True))
     numeric = [j for j, cells in enumerate(columns) if sum(map(is_number, cells)) > sum(map(is_word, cells))]
     search = _by_numbers if numeric and len(columns) > 1 else _by_repeats
     row, is_header = search(rows, lines, numeric)
+    if is_header is None and distances and row + 1 < len(rows):
+        # Below a header comes the zero of the diagonal.
+        is_header = not rows[row][0] or not rows[row + 1][0].strip("0.,")
     if is_header:
         return row, row + 1
     # Above a table without a header, a "title" may as well be a damaged header or row of data.
@@ -27,7 +32,8 @@ def find_header(rows: Sequence[Row], lines: Sequence[int], unit: str) -> tuple[i
     suspect = row if is_header is None else doubtful[-1]
     line, cells = lines[suspect], listed(filter(None, rows[suspect]))
     raise InputError(
-        f"cannot tell whether {unit} {line} ({cells}) holds the column names; pass --header {line} if it does, "
+        f"cannot tell whether {unit} {line} ({cells}) holds the column names; "
+        f"pass --header {line} if it does, "
         f"or --header 0 if there are none (with --skip-lines for any title)"
     )
 
@@ -64,15 +70,15 @@ def _by_numbers(rows: Sequence[Row], lines: Sequence[int], numeric: list[int]) -
 
 def _numbers_are_names(row: Row, below: Sequence[Row], blank_corner: bool) -> bool | None:
     """pandas names columns 0, 1, 2..., and people name them by year or wavelength."""
-    whole = all(map(str.isdecimal, row))
+    whole = bool(row) and all(map(str.isdecimal, row))
     unlike_data = whole and bool(below) and not any(cell.lstrip("-").isdecimal() for r in below for cell in r)
     if list(row) == [str(j) for j in range(len(row))] and (len(row) > 1 or blank_corner):
         return True if unlike_data or blank_corner or len(row) > 4 else None
     # Any two numbers are a series, so a pair needs more to be suspected.
-    suspect = len(row) > 2 or blank_corner or (whole and (unlike_data or len(row[0]) == 4))
+    suspect = len(row) > 2 or (whole and (unlike_data or len(row[0]) == 4))
     if suspect and _is_series(row) and not (below and _is_series(below[0])):
         return True if blank_corner else None
-    return False
+    return None if blank_corner else False
 
 
 def _is_series(cells: Row) -> bool:

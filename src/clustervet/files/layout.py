@@ -9,7 +9,7 @@ from clustervet.arrays import Ints
 from clustervet.errors import InputError
 from clustervet.files.grid import Grid
 from clustervet.files.header import find_header
-from clustervet.files.numbers import is_word
+from clustervet.files.numbers import flags, is_word
 from clustervet.files.table import Cells, Dialect, Table, counted, distinct_names, listed, quoted
 
 HEAD_ROWS, HEAD_COLUMNS = 200, 100
@@ -22,41 +22,49 @@ def lay_out(grid: Grid, dialect: Dialect, unit: str, row_names: bool = False) ->
         raise InputError("it holds no rows of data")
     columns = [grid.column(j) for j in range(grid.width)]
     lines, lengths, extents = grid.shapes()
-    at, start = _header_and_start(columns, lines, dialect.header, unit)
+    at, start = _header_and_start(columns, lines, dialect, unit)
     stop = _end_of_data(columns, lines, lengths, extents, start)
     if start >= stop:
         raise InputError("it holds no rows of data")
     body = slice(start, stop)
-    width = int(np.bincount(lengths[body]).argmax())
     header = None if at is None else _row(columns, at)[: lengths[at]]
-    if header and row_names and len(header) == width - 1 and (extents[body] == width).any():
-        header = ["", *header] if len(columns[0][body].unique()) == stop - start else header
-    if header:
-        width = len(header)
-    least = max((j + 1 for j, name in enumerate(header) if name.strip()), default=1) if header else width
-    _check_widths(lines[body], lengths[body], extents[body], least, width, unit)
+    width = int(np.bincount(lengths[body]).argmax())
+    one_short = header is not None and len(header) == width - 1 and (extents[body] == width).any()
+    if header and row_names and one_short and len(columns[0][body].unique()) == stop - start:
+        header = ["", *header]
+    named = max((j + 1 for j, name in enumerate(header or ()) if name.strip()), default=0)
+    _check_widths(lines[body], lengths[body], extents[body], named or width, len(header or ()) or width, unit)
 
-    used = min(width, int(extents[body].max()) if header is None else max(least, int(extents[body].max())))
-    columns = [*columns, *(grid.column(j) for j in range(grid.width, used))]
+    used = max(named, int(extents[body].max()))
     header = header and header[:used]
     names = distinct_names([re.sub(r"^#\s*(?=\S)", "", header[0]), *header[1:]] if header else [""] * used)
-    table = Table("", names, lines[body].copy(), [c[body] for c in columns[:used]], unit=unit, header=header)
-    for rows, what in (
-        (range(start if at is None else at), "above the table"),
-        (range(stop, grid.count), "below the table, as totals or remarks"),
-    ):
-        if rows:
-            first = quoted(next(filter(str.strip, _row(columns, rows[0]))))
-            table.notes.append(
-                f"Left out {counted(len(rows), unit)} {what}: {unit} {listed(lines[rows])} ({first})."
-            )
+    cells = [grid.column(j)[body] for j in range(used)]
+    table = Table("", names, lines[body].copy(), cells, unit=unit, header=header, laid_out=True)
+    table.notes += _left_out(columns, lines, range(start if at is None else at), unit, "above the table")
+    table.notes += _left_out(
+        columns, lines, range(stop, grid.count), unit, "below the table, as totals or remarks"
+    )
     if header is None:
         table.notes.append("There is no header: the columns are numbered from 1.")
     elif dialect.header is None and not any(map(is_word, header)):
-        table.notes.append(
-            f"Took the numbers in {unit} {lines[at]} as column names; --header 0 reads them as data."
-        )
+        table.notes.append(f"Took the numbers in {unit} {lines[at]} as names; --header 0 reads them as data.")
+    table.notes += _subtotals(table)
     return table
+
+
+def _left_out(columns: list[Cells], lines: Ints, rows: range, unit: str, where: str) -> list[str]:
+    if not rows:
+        return []
+    first = quoted(next(filter(str.strip, _row(columns, rows[0]))))
+    return [f"Left out {counted(len(rows), unit)} {where}: {unit} {listed(lines[rows])} ({first})."]
+
+
+def _subtotals(table: Table) -> list[str]:
+    """Amid the data, "Total" may as well be a name, so the row stays and the user is told."""
+    lines = table.lines[flags(pc.match_substring_regex(table.columns[0], r"(?i)^(sub-?)?total\b| total$"))]
+    if not len(lines):
+        return []
+    return [f"Kept {table.unit} {listed(lines)} as data; if that is a total, leave it out with --skip-lines."]
 
 
 def _row(columns: list[Cells], i: int) -> list[str]:
@@ -64,8 +72,9 @@ def _row(columns: list[Cells], i: int) -> list[str]:
 
 
 def _header_and_start(
-    columns: list[Cells], lines: Ints, line: int | None, unit: str
+    columns: list[Cells], lines: Ints, dialect: Dialect, unit: str
 ) -> tuple[int | None, int]:
+    line = dialect.header
     if line == 0:
         return None, 0
     if line is not None:
@@ -74,7 +83,7 @@ def _header_and_start(
         at = int(np.searchsorted(lines, line))
         return at, at + 1
     head = [[cell.strip() for cell in cells[:HEAD_ROWS].to_pylist()] for cells in _first_filled(columns)]
-    return find_header(list(zip(*head, strict=True)), lines[:HEAD_ROWS].tolist(), unit)
+    return find_header(list(zip(*head, strict=True)), lines[:HEAD_ROWS].tolist(), unit, dialect.distances)
 
 
 def _first_filled(columns: list[Cells]) -> list[Cells]:
@@ -110,5 +119,6 @@ def _check_widths(lines: Ints, lengths: Ints, extents: Ints, least: int, most: i
         cause = "; a cell that holds the separator, as a decimal comma may, needs quotation marks"
         raise InputError(
             f"{unit} {lines[i]} has {counted(lengths[i], 'cell')} where the table has {most}{others}"
-            f"{cause if extents[i] > most else ''}; correct it, pass --skip-lines {lines[i]}, or check --separator"
+            f"{cause if extents[i] > most else ''}; "
+            f"correct it, pass --skip-lines {lines[i]}, or check --separator"
         )

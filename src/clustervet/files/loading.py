@@ -1,6 +1,7 @@
 """From a path and the user's options to a `Dataset`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -71,7 +72,7 @@ def load(
     check_options(metric, scale, missing)
     dialect = as_dialect(sheet, separator, decimal, encoding, header, skip_lines)
     with naming(path):
-        table = read_table(path, dialect)
+        table = read_table(path, replace(dialect, distances=metric == "precomputed"))
     roles = Roles(path, table, encoding)
     clusterings = roles.read(labels or (), labels_file, "labels")
     classes = list(roles.read(truth or (), truth_file, "truth").values())
@@ -79,10 +80,10 @@ def load(
         raise InputError(f"--truth takes one column, not {len(classes)}")
 
     with naming(path):
-        unlabelled = roles.unlabelled(drop=missing == "drop-rows")
         choice, columns = _choose(
             table, roles.taken, features or (), exclude or (), categorical or (), metric
         )
+        unlabelled = roles.unlabelled(drop=missing == "drop-rows")
         key_name, keys = _row_key(table, choice.identifier)
         if not keep_table:  # the text of a large file weighs several times its numbers
             table.columns.clear()

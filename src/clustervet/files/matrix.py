@@ -28,10 +28,10 @@ def build_matrix(
     missing: str | None,
     scale: str | None,
 ) -> tuple[Any, Ints, list[int]]:
-    """The features, and the rows and columns of the table that they come from. `choice` records each change."""
+    """The features, and which rows and columns of the table they are. `choice` records each change."""
     if choice.values:
         X = _stack([choice.values.pop(j) for j in columns])
-        if table.format != "Parquet" and metric != "precomputed":
+        if table.laid_out and metric != "precomputed":
             _check_no_total(X, table)
     else:
         X = _take_columns(table.matrix, columns)
@@ -142,8 +142,9 @@ def _refuse_gaps(X: Array, table: Table, columns: list[int], in_row: Bools, in_c
     row = int(in_row.argmax())
     return InputError(
         f"{table.place(row, columns[int(np.isnan(X[row]).argmax())])} has no value "
-        f"({counted(in_column.sum(), 'missing cell')} in all); pass --missing drop-rows (loses {in_row.sum():,} of "
-        f"{len(X):,}), --missing drop-columns (loses {np.count_nonzero(in_column):,} of {len(columns):,}), "
+        f"({counted(in_column.sum(), 'missing cell')} in all); "
+        f"pass --missing drop-rows (loses {in_row.sum():,} of {len(X):,}), "
+        f"--missing drop-columns (loses {np.count_nonzero(in_column):,} of {len(columns):,}), "
         "--missing fill (each column's median), or --metric gower, which accepts missing cells"
     )
 

@@ -1,7 +1,6 @@
 """Numbers as people write them: decimal commas, grouped thousands, currencies, accountants' negatives."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,7 +25,8 @@ SAMPLE_ROWS, SAMPLE_COLUMNS = 1000, 100
 
 
 def _pattern(decimal: str, group: str) -> str:
-    grouped = f"[1-9][0-9]{{0,2}}(?:[{group} '\u2019][0-9]{{3}})+|[1-9][0-9]?(?:[{group}][0-9]{{2}})+[{group}][0-9]{{3}}"
+    grouped = f"[1-9][0-9]{{0,2}}(?:[{group} '\u2019][0-9]{{3}})+"
+    grouped += f"|[1-9][0-9]?(?:[{group}][0-9]{{2}})+[{group}][0-9]{{3}}"  # India's 12,34,567
     digits = f"(?:{grouped}|[0-9]+)(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+"
     return f"(?i)^[-+]?(?:(?:{digits})(?:e[-+]?[0-9]+)?|inf|infinity)$"
 
@@ -100,15 +100,24 @@ class NumberReader:
         return "." if written == "." and not self._marks and table.separator != ";" else None
 
     def _plain(self, cells: Cells) -> Numbers | None:
-        """The quick way, for columns with nothing but plain numbers and empty cells."""
-        with suppress(pa.ArrowInvalid):
-            if self._usual_mark(".") == ".":
-                return _cast(_bare(cells))
-            if self._usual_mark(",") == "," and not pc.any(pc.match_substring(cells, ".")).as_py():
-                numbers = _cast(_bare(pc.replace_substring(cells, ",", ".")))
-                self.decimal_commas = True
-                return numbers
-        return None
+        """The quick way, for columns with nothing but plain numbers and the usual missing cells."""
+        commas = self._usual_mark(".") != "."
+        if commas and (self._usual_mark(",") != "," or pc.any(pc.match_substring(cells, ".")).as_py()):
+            return None
+        try:
+            for part in (
+                (cells[:SAMPLE_ROWS], cells) if len(cells) > SAMPLE_ROWS else (cells,)
+            ):  # text fails early
+                text = pc.ascii_trim_whitespace(pc.replace_substring(part, ",", ".") if commas else part)
+                missing = pc.or_(pc.equal(text, ""), pc.equal(text, "NA"))
+                numbers = _cast(pc.if_else(missing, None, text) if pc.any(missing).as_py() else text)
+        except pa.ArrowInvalid:
+            return None
+        self.missing_words.update(
+            text.filter(pa.array(np.isnan(numbers.values))).drop_null().unique().to_pylist()
+        )
+        self.decimal_commas |= commas
+        return numbers
 
     def _spelled(self, cells: Cells, column: int) -> Numbers | None:
         distinct = cells.unique()
@@ -125,7 +134,7 @@ class NumberReader:
         good = fits[mark] & ~_odd_symbol(distinct)
         digits = pc.replace_substring_regex(pc.if_else(good, text, None), f"[^-+0-9a-zA-Z{mark}]", "")
         values = _cast(pc.replace_substring(digits, ",", ".")).values
-        self.missing_words.update(cell.strip() for cell in distinct.filter(missing).to_pylist())
+        self.missing_words.update(cell.strip() for cell in distinct.filter(pa.array(missing)).to_pylist())
         self.decimal_commas |= mark == ","
         return Numbers(values[codes], (~good & ~missing)[codes])
 
@@ -142,24 +151,15 @@ class NumberReader:
                     return mark
                 row = int(doubtful[codes].argmax())
                 raise InputError(
-                    f"{self.table.place(row, column)} holds {quoted(text[codes[row]])}, where {written!r} may mark "
-                    "decimals or thousands; pass --decimal point or --decimal comma"
+                    f"{self.table.place(row, column)} holds {quoted(text[codes[row]])}, "
+                    f"where {written!r} may mark decimals or thousands; "
+                    "pass --decimal point or --decimal comma"
                 )
         return "."
 
 
 def _cast(cells: Cells) -> Numbers:
     return Numbers(pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False))
-
-
-def _bare(cells: Cells) -> Cells:
-    """Cells without their padding, and null where empty."""
-    pc.cast(
-        pc.ascii_trim_whitespace(cells[:8].filter(pc.not_equal(cells[:8], ""))), pa.float64()
-    )  # text fails early
-    cells = pc.ascii_trim_whitespace(cells)
-    empty = pc.equal(cells, "")
-    return pc.if_else(empty, None, cells) if pc.any(empty).as_py() else cells
 
 
 def _respelled(cells: Cells) -> Cells:

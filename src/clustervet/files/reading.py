@@ -100,7 +100,8 @@ def _read_npy(stream: BinaryIO) -> Table:
         matrix = np.load(stream.name, mmap_mode="r", allow_pickle=False)
     if matrix.ndim not in (1, 2) or matrix.dtype.kind not in "biufU":
         raise InputError(
-            f"it holds a {matrix.ndim}-dimensional array of {matrix.dtype}; save rows by columns of real numbers"
+            f"it holds a {matrix.ndim}-dimensional array of {matrix.dtype}; "
+            "save rows by columns of real numbers"
         )
     table = _matrix_table("NumPy array", matrix[:, None] if matrix.ndim == 1 else matrix)
     if matrix.dtype.kind == "U":

@@ -53,7 +53,8 @@ class Roles:
             if rows.any() and not drop:
                 raise InputError(
                     f"{self.table.unit} {self.table.lines[rows.argmax()]} has no label in {quoted(name)} "
-                    f"({counted(rows.sum(), 'row')} in all); fill it in (-1 means noise), or pass --missing drop-rows"
+                    f"({counted(rows.sum(), 'row')} in all); "
+                    "fill it in (-1 means noise), or pass --missing drop-rows"
                 )
         return rows
 

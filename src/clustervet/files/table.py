@@ -29,6 +29,7 @@ class Dialect:
     header: int | None = None
     skip_lines: Sequence[range] = ()
     split_at_spaces: bool = True
+    distances: bool = False
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Table:
     columns: list[Cells] = field(default_factory=list)
     matrix: Any = None  # a NumPy or SciPy matrix, in place of columns
     unit: str = "row"  # what `lines` counts
+    laid_out: bool = False  # text or a sheet, where a row may be a title or a total
     header: list[str] | None = None  # the names as typed
     separator: str | None = None
     encoding: str | None = None

@@ -27,7 +27,8 @@ def read_workbook(stream: BinaryIO, dialect: Dialect) -> Table:
         sheet = _choose_sheet(CalamineWorkbook.from_filelike(stream), dialect.sheet)
     except CalamineError as error:
         raise InputError(
-            f"cannot be read as a workbook ({error}); unzip it if it is an archive, or save it without a password"
+            f"cannot be read as a workbook ({error}); "
+            "unzip it if it is an archive, or save it without a password"
         ) from None
     grid, rows = Grid(dialect), iter(sheet.to_python())
     line = sheet.start[0] + 1 if sheet.start else 1
@@ -60,10 +61,10 @@ def _choose_sheet(book: Any, wanted: str | int | None) -> Any:
         by_name = {name.strip().casefold(): name for name in names}
         by_number = {str(number): name for number, name in enumerate(names, 1)}
         if name := (by_number | by_name).get(str(wanted).strip().casefold()):
-            return book.get_sheet_by_name(name)
+            return book.get_sheet_by_name(name, load_merged_cells=False)
         raise InputError(f"--sheet: no sheet {quoted(wanted)}; the sheets are {listed(names, 12)}")
     sheets = [
-        book.get_sheet_by_name(about.name)
+        book.get_sheet_by_name(about.name, load_merged_cells=False)
         for about in book.sheets_metadata
         if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
     ]
