@@ -1,0 +1,164 @@
+"""What holds for every index in the registry."""
+
+import json
+import math
+import pickle
+
+import numpy as np
+import pytest
+
+import clustervet as cv
+from clustervet.indices import INDICES
+from tests import naive
+
+FLAT = {name: index for name, index in INDICES.items() if index.kind != "tree"}
+
+
+def every(X, labels, truth, **options):
+    return cv.evaluate(X, labels, truth=truth, indices=list(FLAT), **options)
+
+
+def close(expected, rel=1e-9):
+    return pytest.approx(dict(expected), rel=rel, abs=1e-13, nan_ok=True)
+
+
+@pytest.fixture(params=range(4))
+def case(request):
+    rng = np.random.default_rng(request.param)
+    X, labels = naive.blobs(request.param, d=2 + 3 * request.param, k=2 + request.param)
+    return X, labels, np.where(rng.random(len(X)) < 0.7, labels, rng.integers(4, size=len(X)))
+
+
+def test_each_index_equals_its_definition(case):
+    assert dict(every(*case)) == close(naive.every_index(*case))
+
+
+def test_each_index_is_the_same_alone(case):
+    X, labels, truth = case
+    assert {name: cv.evaluate(X, labels, truth=truth, indices=name)[name] for name in FLAT} == close(
+        every(*case)
+    )
+
+
+def test_row_order_does_not_matter(case):
+    order = np.random.default_rng(0).permutation(len(case[0]))
+    tied = (case[0].round(), *case[1:])
+    for data in (case, tied):
+        assert dict(every(*(part[order] for part in data))) == close(every(*data))
+
+
+def test_label_names_do_not_matter(case):
+    X, labels, truth = case
+    names = np.array(["z", "01", "1", "NA", "é"])
+    assert dict(every(X, names[labels], 10**12 * (2 - truth))) == close(every(*case))
+
+
+def test_a_shift_does_not_matter(case):
+    X, labels, truth = case
+    far = X + 1.7e9
+    assert dict(every(far, labels, truth)) == close(every(far - 1.7e9, labels, truth))
+
+
+@pytest.mark.parametrize("factor", [1e-140, 1e-9, 7.0, 1e150])
+def test_a_scale_changes_each_index_by_its_unit(case, factor):
+    X, labels, truth = case
+    units = {None: 1, "distance": factor, "squared": factor**2}
+    scaled = {
+        name: value / units[FLAT[name].unit] for name, value in every(X * factor, labels, truth).items()
+    }
+    assert scaled == close(every(*case))
+
+
+def test_scales_that_cannot_be_squared_leave_ratios_alone(case):
+    X, labels, _ = case
+    ratios = ["silhouette", "dunn", "calinski_harabasz", "davies_bouldin", "dbcv"]
+    for factor in (1e-300, 1e300):
+        assert dict(cv.evaluate(X * factor, labels, indices=ratios)) == close(
+            cv.evaluate(X, labels, indices=ratios)
+        )
+
+
+def test_integer_weights_equal_repeated_rows(case):
+    weights = np.random.default_rng(1).integers(4, size=len(case[0]))
+    repeated = every(*(part.repeat(weights, axis=0) for part in case))
+    weighted = every(*case, sample_weight=weights)
+    assert dict(weighted) == close(
+        {name: repeated[name] if FLAT[name].weighted else math.nan for name in FLAT}
+    )
+    assert set(weighted.reasons) == {"dbcv", "connectivity"}
+    assert weighted.pairs == repeated.pairs
+
+
+def test_equal_small_weights_equal_none(case):
+    weighted, plain = every(*case, sample_weight=np.full(len(case[0]), 0.01)), every(*case)
+    assert set(weighted.reasons) == {
+        "dbcv",
+        "connectivity",
+        "c_index",
+        "goodman_kruskal_gamma",
+        "adjusted_mutual_info",
+    }
+    ratios = [name for name in FLAT if name not in weighted.reasons and (FLAT[name].unit is None)]
+    assert {name: weighted[name] for name in ratios} == close({name: plain[name] for name in ratios})
+
+
+def test_noise_is_left_out_of_internal_indices_only(case):
+    X, labels, truth = case
+    labels = np.where(np.arange(len(X)) % 9, labels, -1)
+    scores, kept = every(X, labels, truth), labels >= 0
+    expected = dict(every(X[kept], labels[kept], truth[kept])) | dict(cv.agreement(truth, labels + 1))
+    expected["dbcv"] *= kept.mean()
+    assert dict(scores) == close(expected)
+    assert scores.coverage == pytest.approx(kept.mean())
+
+
+def test_the_sums_of_squares_add_up(case):
+    scores = cv.evaluate(*case[:2], metric="sqeuclidean")
+    assert scores["tss"] == pytest.approx(scores["sse"] + scores["ssb"])
+    assert scores["graph_cohesion"] == pytest.approx(2 * scores["sse"])
+    assert scores["prototype_separation"] == pytest.approx(scores["ssb"])
+
+
+def test_directions_prefer_the_true_clusters():
+    X, truth = naive.blobs(0, apart=8)
+    good, bad = every(X, truth, truth), every(X, np.random.default_rng(0).permutation(truth), truth)
+    for name, index in FLAT.items():
+        if index.direction:
+            assert (good[name] > bad[name]) == (index.direction == "higher"), name
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "cosine", "chebyshev", "gower"])
+def test_no_index_falls_back_to_euclidean(case, metric):
+    X, labels, _ = case
+    scores, euclidean = (cv.evaluate(X, labels, metric=name) for name in (metric, "euclidean"))
+    for name, value in scores.items():
+        assert value != euclidean[name]
+        assert not math.isnan(value) or metric in scores.reasons[name]
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_tiny_degenerate_inputs_give_a_value_in_range_or_a_reason(seed):
+    rng = np.random.default_rng(seed)
+    n = rng.integers(1, 8)
+    X = rng.integers(1, rng.integers(2, 5), size=(n, rng.integers(1, 3)))
+    labels, truth = rng.integers(-1, rng.integers(0, 5), size=(2, n))
+    options = {
+        "metric": rng.choice(["euclidean", "euclidean", "cosine", "manhattan", "gower"]),
+        "noise": rng.choice(["exclude", "cluster", "singletons"]),
+        "sample_weight": [None, None, np.r_[1, rng.integers(3, size=n - 1)], rng.random(n) * 2][seed % 4],
+    }
+    scores = every(X, labels, truth, **options)
+    for name, value in scores.items():
+        assert math.isnan(value) == (name in scores.reasons), name
+        assert math.isnan(value) or FLAT[name].range[0] <= value <= FLAT[name].range[1], name
+    assert "its formula gave NaN" not in scores.reasons.values()
+    alone = cv.silhouette(X, labels, **options)
+    assert alone.value == pytest.approx(scores["silhouette"], nan_ok=True)
+    for result in (scores, alone):
+        assert repr(result) == repr(pickle.loads(pickle.dumps(result)))
+        assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["coverage"] == scores.coverage
+
+
+def test_each_index_is_documented():
+    for name, index in INDICES.items():
+        assert all((index.meaning, index.definition, index.citation)), name
