@@ -1,0 +1,8 @@
+"""Names, estimators and functions as one kind of object, which can be refitted on any space."""
+
+from clustervet.clusterers.base import Clusterer, Fit
+from clustervet.clusterers.centres import kmeans
+from clustervet.clusterers.choose import as_clusterer, is_clusterer
+from clustervet.clusterers.named import NAMES
+
+__all__ = ["NAMES", "Clusterer", "Fit", "as_clusterer", "is_clusterer", "kmeans"]

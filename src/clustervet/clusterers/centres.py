@@ -1,0 +1,77 @@
+"""The built-in clusterers that gather rows around k centres."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from clustervet.arrays import Floats, Ints, Seed
+from clustervet.kernels.kmeans import GROUP, TILE, Rows, best_start
+from clustervet.runtime.blocks import in_order, slices
+
+_WORK_A_TASK = 2**20  # rows x columns x clusters x starts: less is not worth a thread
+_NO_INTS = np.empty(0, np.intp)
+
+
+def kmeans(features: Any, k: int, rng: Seed = None, starts: int = 10) -> Ints:
+    """The labels with the least SSE among several starts, for a dense or CSR array of float rows.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> np.bincount(kmeans(np.array([[0.0], [1], [8], [9]]), 2, rng=0))
+    array([2, 2])
+    """
+    n, width = features.shape
+    rows, norms = _tiled(features) if isinstance(features, np.ndarray) else _compressed(features)
+    draws = np.random.default_rng(rng).random((starts, k, 2 + int(math.log(k))))
+
+    def run(some: slice) -> tuple[float, Ints]:
+        labels = np.zeros(n, np.intp)
+        return best_start(rows, norms, draws[some], np.zeros((k + GROUP, width)), labels), labels
+
+    tasks = slices(starts, _WORK_A_TASK // (n * width * k))
+    return min(in_order(run, tasks, "k-means"), key=lambda start: start[0])[1]
+
+
+def kmedoids(distances: Floats, k: int, rng: Seed = None, starts: int = 10) -> Ints:
+    """The labels with the least total distance to k central rows: greedy seeds, then medoids and labels in turn."""
+    generator = np.random.default_rng(rng)
+
+    def run() -> tuple[float, Ints]:
+        medoids, before = _spread_rows(distances, k, generator), math.inf
+        while (cost := distances[medoids].min(axis=0).sum()) < before:
+            labels, before = distances[medoids].argmin(axis=0), cost
+            for cluster in np.unique(labels):
+                members = np.flatnonzero(labels == cluster)
+                medoids[cluster] = members[distances[np.ix_(members, members)].sum(axis=1).argmin()]
+        return before, labels
+
+    return min((run() for _ in range(starts)), key=lambda start: start[0])[1]
+
+
+def _spread_rows(distances: Floats, k: int, rng: np.random.Generator) -> Ints:
+    chosen = [rng.integers(len(distances))]
+    nearest = distances[chosen[0]]
+    while len(chosen) < k and nearest.any():
+        tried = rng.choice(len(nearest), 2 * k, p=nearest / nearest.sum())
+        chosen.append(tried[np.minimum(distances[tried], nearest).sum(axis=1).argmin()])
+        nearest = np.minimum(nearest, distances[chosen[-1]])
+    return np.array(chosen)
+
+
+def _tiled(features: Floats) -> tuple[Rows, Floats]:
+    """Centred, since distances come from products, which lose digits far from the origin."""
+    n, width = features.shape
+    padded = np.zeros((n + -n % TILE, width))
+    np.subtract(features, features.sum(axis=0, dtype=np.float64) / n, out=padded[:n])
+    tiles = np.ascontiguousarray(padded.reshape(-1, TILE, width).transpose(0, 2, 1)).reshape(-1, TILE)
+    return (tiles, padded.ravel(), _NO_INTS, _NO_INTS), np.einsum("ij,ij->i", padded, padded)[None]
+
+
+def _compressed(features: Any) -> tuple[Rows, Floats]:
+    spare = (0, -features.shape[0] % TILE)
+    starts = np.pad(features.indptr.astype(np.intp), spare, "edge")
+    values = features.data.astype(np.float64, copy=False)
+    norms = np.pad(np.ravel(features.power(2).sum(axis=1)), spare).astype(np.float64)
+    return (np.empty((0, TILE)), values, features.indices.astype(np.intp), starts), norms[None]
