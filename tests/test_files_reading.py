@@ -267,8 +267,9 @@ def test_parquet_embedding_column(file):
         ("cells", 10, CLEAN),
         ("cells", 10, SAME["parquet"]),
         ("columns", 2, CLEAN),
+        ("lines", 5, CLEAN),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_limits(file, monkeypatch, unit, limit, content):
     monkeypatch.setitem(LIMITS, unit, limit)

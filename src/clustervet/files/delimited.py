@@ -61,9 +61,10 @@ def read_delimited(stream: BinaryIO, dialect: Dialect) -> Table:
 
 def _scan(stream: BinaryIO) -> bytes:
     """Check the size before anything is kept, and return the first block that shows the encoding."""
-    sample, size = b"", 0
+    sample, size, lines = b"", 0, 0
     while block := stream.read(BLOCK) + stream.readline(BLOCK):
-        size += len(block)
+        size, lines = size + len(block), lines + block.count(b"\n")
+        check_limit(lines, "lines")
         check_limit(size, "bytes")
         if not sample or (sample.isascii() and not block.isascii()):
             sample = block

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from clustervet.errors import InputError
@@ -89,6 +90,7 @@ def load(
             table.columns.clear()
             pa.default_memory_pool().release_unused()
         X, rows, columns = build_matrix(table, choice, columns, unlabelled, metric, missing, scale)
+    pa.default_memory_pool().release_unused()
     record = Record(
         source=source_name(path),
         format=table.format,
@@ -142,4 +144,5 @@ def _row_key(table: Table, identifier: int | None) -> tuple[str, Cells]:
     if identifier is None:
         return table.unit, pa.array(table.lines)
     unnamed = not (table.header and table.header[identifier].strip())
-    return "id" if unnamed else table.names[identifier], as_text(table.cells(identifier))
+    keys = as_text(table.cells(identifier)).take(np.arange(len(table)))  # a view would keep all cells alive
+    return "id" if unnamed else table.names[identifier], keys
