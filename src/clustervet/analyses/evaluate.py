@@ -11,6 +11,7 @@ from clustervet.indices import select
 from clustervet.inputs.labels import as_labels
 from clustervet.inputs.partition import Noise, as_partition
 from clustervet.inputs.rows import as_weights, check_aligned
+from clustervet.partitioned import StreamedCase, gathered_if_small, is_dask
 from clustervet.spaces import Metric, as_space
 
 
@@ -30,7 +31,7 @@ def evaluate(
 
     Parameters
     ----------
-    X : array, list, pandas or polars frame, or sparse matrix
+    X : array, list, pandas or polars frame, sparse matrix, or Dask array or frame
         One row a point; under `metric="precomputed"`, square or condensed distances.
     labels, truth : sequence
         Each row's cluster and known class: integers, text, booleans or categories.
@@ -77,6 +78,8 @@ def agreement(
     (0.6, PairCounts(f11=2, f10=2, f01=2, f00=4))
     """
     chosen = select(indices, ["external"])
+    if is_dask(truth, labels) and sample_weight is None:
+        return score(StreamedCase(None, labels, truth), chosen)
     check_aligned(truth=truth, labels=labels, sample_weight=sample_weight)
     classes = as_labels(truth, "truth")
     n = len(classes.slots)
@@ -95,6 +98,10 @@ def as_case(
     noise_label: Any = -1,
 ) -> Case:
     """Check the arguments of `evaluate`. `X` may be a space, and labels may be encoded already."""
+    if is_dask(X):
+        X, labels, truth, sample_weight = gathered_if_small(X, labels, truth, sample_weight)
+    if is_dask(X):
+        return StreamedCase(X, labels, truth, metric, noise, sample_weight, noise_label)
     check_aligned(X=X, labels=labels, truth=truth, sample_weight=sample_weight)
     space = as_space(X, metric)
     groups, weights = as_labels(labels, n=space.n), as_weights(sample_weight, space.n)

@@ -12,11 +12,10 @@ from clustervet.arrays import Array, Bools, Floats, Ints, Seed
 from clustervet.display import HIDDEN, Result, Table, show
 from clustervet.engine import Case
 from clustervet.errors import InputError, Undefined
-from clustervet.indices import INDICES
-from clustervet.indices.clusters import mean_silhouette, nearest_cluster
+from clustervet.indices import pairwise
+from clustervet.indices.clusters import nearest_cluster
 from clustervet.inputs.partition import Noise
 from clustervet.spaces import Metric
-from clustervet.summaries.sampled import sampled_silhouettes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +34,7 @@ class Silhouette(Result):
     estimated, standard_error
         Whether rows were sampled, and with what error.
     samples, nearest : array
-        Each row's silhouette and nearest other cluster; NaN and None for noise.
+        Each row's silhouette and nearest other cluster; NaN and None for noise. Empty for streamed Dask input.
     exact : array
         The rows that were scored exactly. In an estimate the others' `samples` are close approximations under
         the Euclidean metric, and NaN under any other.
@@ -71,7 +70,7 @@ class Silhouette(Result):
         text = f"Silhouette {show(self.value)} (-1 to 1, higher is better)"
         if self.estimated:
             low, high = map(show, self.interval)
-            text += f", estimated from {self.exact.sum():,} rows (95% interval {low} to {high})"
+            text += f", estimated from a sample (95% interval {low} to {high})"
         if self.coverage < 1:
             text += f", on the {self.coverage:.1%} of rows that are not noise"
         return [text + ".", self.clusters]
@@ -110,32 +109,31 @@ def silhouette_of(case: Case, tolerance: float | None = None, rng: Seed = None) 
     """The silhouette of checked inputs, from their summaries if it is there already."""
     partition, margin = case["partition"], tolerance or 0.0
     columns = {"cluster": partition.names, "size": partition.sizes}
-    sample = reason = None
+    value, sample, rows, reason = math.nan, None, None, None
     try:
         partition.require_contrast()
-        if tolerance and "pairs" not in case and "silhouettes" not in case:
-            sample = sampled_silhouettes(case["space"], partition, tolerance, np.random.default_rng(rng))
-        if sample is None:
-            value, rows = case.apply(INDICES["silhouette"]), case["silhouettes"]
-            means = mean_silhouette(rows, partition)
-        else:
-            rows, means = sample.silhouettes, sample.cluster_means
-            value = float(np.average(means, weights=partition.mass))
-        samples, nearest = rows.values, rows.nearest
-        columns |= {"silhouette": means, "nearest": nearest_cluster(rows, partition)}
+        sample = case.sample_silhouettes(tolerance, np.random.default_rng(rng)) if tolerance else None
+        columns["silhouette"] = sample.means if sample else case["silhouette_means"]
+        value, rows = (
+            pairwise.silhouette(columns["silhouette"], partition),
+            sample.rows if sample else case.known.get("silhouettes"),
+        )
     except Undefined as undefined:
-        value, reason = math.nan, str(undefined)
+        reason = str(undefined)
+    if rows is None:
         samples, nearest = np.full(len(partition.codes), math.nan), np.full(len(partition.codes), -1)
+    else:
+        samples, nearest, columns["nearest"] = rows.values, rows.nearest, nearest_cluster(rows, partition)
     return Silhouette(
         value=value,
         interval=(value - margin, value + margin),
         estimated=sample is not None,
-        standard_error=0.0 if sample is None else sample.standard_error,
+        standard_error=sample.standard_error if sample else 0.0,
         coverage=partition.coverage,
         reason=reason,
         clusters=Table(columns, "Clusters", labels=("nearest",)),
         samples=samples,
         nearest=partition.names_of(nearest),
-        exact=nearest >= 0 if sample is None else sample.scored,
+        exact=nearest >= 0 if sample is None or sample.scored is None else sample.scored,
         codes=partition.codes.copy(),
     )

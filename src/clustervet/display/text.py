@@ -26,5 +26,5 @@ def show(value: Any) -> str:
     if isinstance(value, float | np.floating):
         if math.isnan(value):
             return "undefined"
-        return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
+        return f"{value:,.0f}" if 1e3 <= abs(float(value)) < 1e12 else f"{value + 0.0:.4g}"
     return as_text(value)

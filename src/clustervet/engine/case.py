@@ -8,6 +8,7 @@ import numpy as np
 from clustervet.errors import Undefined
 from clustervet.indices.registry import Formula, Unit
 from clustervet.summaries.catalog import SUMMARIES, parameters
+from clustervet.summaries.sampled import SampledSilhouettes, sampled_silhouettes
 
 
 class Case:
@@ -35,6 +36,12 @@ class Case:
         if "partition" in needs:
             self["partition"].require_contrast() if formula.contrast else self["partition"].require_clusters()
         return self.in_units(self._call(formula.function), formula.unit)
+
+    def sample_silhouettes(self, tolerance: float, rng: np.random.Generator) -> SampledSilhouettes | None:
+        """An estimate within `tolerance`, or None if the exact value is at hand or costs no more."""
+        if "pairs" in self or "silhouettes" in self:
+            return None
+        return sampled_silhouettes(self["space"], self["partition"], tolerance, rng)
 
     def in_units(self, value: Any, unit: Unit) -> Any:
         """Undo the scaling of data too large or too small to square."""

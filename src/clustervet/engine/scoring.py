@@ -13,6 +13,7 @@ from clustervet.engine.case import Case
 from clustervet.engine.scores import Scores
 from clustervet.errors import Undefined
 from clustervet.indices import COLUMNS, Estimate, Index
+from clustervet.summaries.catalog import parameters
 from clustervet.summaries.pairs import PairSums, shared_sweep
 from clustervet.summaries.silhouettes import Silhouettes, is_linear
 
@@ -83,7 +84,7 @@ def _cluster_table(case: Case) -> Table | None:
     if case["weights"] is not None:
         columns["weight"] = partition.mass
     for column in COLUMNS:
-        if column.needs <= case.known.keys():
+        if all(name in case for name in parameters(column.function)):
             with suppress(Undefined):
                 columns[column.name] = case.apply(column)
     if external is not None:

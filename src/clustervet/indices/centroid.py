@@ -1,5 +1,7 @@
 """Indices of the spread around cluster centres. They take time linear in the rows."""
 
+import math
+
 import numpy as np
 
 from clustervet.arrays import Floats
@@ -112,7 +114,7 @@ def cohesion_of_clusters(scatter: Scatter, space: Space) -> Floats:
     if space.metric in SUMS_OF_SQUARES:
         return scatter.spread if space.metric == "euclidean" else scatter.sse
     # The mean cosine to the mean direction is that mean's length L, and sse = n (1 - L^2) / 2.
-    return 2 * scatter.sse / (1 + np.sqrt(2) * scatter.centres.lengths[:-1])
+    return 2 * scatter.sse / (1 + math.sqrt(2) * scatter.centres.lengths[:-1])
 
 
 def separation_of_clusters(scatter: Scatter, space: Space) -> Floats:

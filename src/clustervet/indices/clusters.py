@@ -13,8 +13,8 @@ from clustervet.summaries.silhouettes import Silhouettes
 
 
 @column("silhouette")
-def mean_silhouette(silhouettes: Silhouettes, partition: Partition) -> Floats:
-    return partition.totals(silhouettes.values) / partition.mass
+def mean_silhouette(silhouette_means: Floats) -> Floats:
+    return silhouette_means
 
 
 @column("nearest")

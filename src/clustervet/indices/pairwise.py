@@ -12,21 +12,18 @@ from clustervet.indices.registry import POSITIVE, SHARE, SIGNED, TEXTBOOK, Estim
 from clustervet.inputs.partition import Partition
 from clustervet.summaries.pairs import PairSums
 from clustervet.summaries.ranks import Ranks
-from clustervet.summaries.silhouettes import Silhouettes
 
 EQUIDISTANT = "all distances are equal"
 
 
 @index("higher", SIGNED, citation="Rousseeuw 1987")
-def silhouette(silhouettes: Silhouettes, partition: Partition) -> float:
+def silhouette(silhouette_means: Floats, partition: Partition) -> float:
     """How much nearer rows are to their own cluster than to the next. It favours round clusters.
 
     The mean of (b - a) / max(a, b), where a is a row's mean distance to the rest of its cluster and b its least
     mean distance to another cluster. A one-row cluster scores 0.
     """
-    if not ((silhouettes.within > 0).any() or (silhouettes.between > 0).any()):
-        raise Undefined(ALL_EQUAL)
-    return float(partition.totals(silhouettes.values).sum() / partition.mass.sum())
+    return float((silhouette_means * partition.mass).sum() / partition.mass.sum())
 
 
 @index("higher", POSITIVE, citation="Dunn 1974")
@@ -92,7 +89,7 @@ def c_index(ranks: list[Ranks]) -> float | Estimate:
     (S - S_min) / (S_max - S_min), where S sums the distances within clusters, and S_min and S_max as many of the
     least and the greatest distances. Estimated beyond 8,192 rows.
     """
-    return _pooled([ratio(r.within - r.least, r.greatest - r.least, EQUIDISTANT) for r in ranks])
+    return pooled([ratio(r.within - r.least, r.greatest - r.least, EQUIDISTANT) for r in ranks])
 
 
 @index("higher", SIGNED, default=False, citation="Baker and Hubert 1975")
@@ -101,10 +98,11 @@ def goodman_kruskal_gamma(ranks: list[Ranks]) -> float | Estimate:
 
     (s+ - s-) / (s+ + s-) over all such comparisons, ties aside. Estimated beyond 8,192 rows.
     """
-    return _pooled([2 * ratio(r.concordant, r.concordant + r.discordant, EQUIDISTANT) - 1 for r in ranks])
+    return pooled([2 * ratio(r.concordant, r.concordant + r.discordant, EQUIDISTANT) - 1 for r in ranks])
 
 
-def _pooled(samples: Sequence[float] | Floats) -> float | Estimate:
+def pooled(samples: Sequence[float] | Floats) -> float | Estimate:
+    """The mean of independent samples' values, with Student's interval. A single value is exact."""
     if len(samples) == 1:
         return float(samples[0])
     from scipy.special import stdtrit

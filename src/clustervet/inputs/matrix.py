@@ -16,9 +16,7 @@ _ROUNDING = 1e-6
 
 def as_matrix(X: Any) -> Points:
     """Check distances. The data come back square, or as one column in SciPy's condensed order."""
-    if is_sparse(X):
-        raise InputError("X is sparse, and its absent distances would count as 0. Give every distance.")
-    points = as_points(X)
+    points = as_points(_filled(X) if is_sparse(X) else X)
     rows, columns = points.data.shape
     if columns == 1 and math.comb(condensed_rows(rows), 2) == rows:
         fault = "it has negative entries" if points.data.min() < -_ROUNDING * points.magnitude else None
@@ -47,10 +45,19 @@ def refuse_matrix(points: Points) -> None:
         )
 
 
+def _filled(X: Any) -> Array:
+    """A sparse matrix that omits only true zeros. Rows 0 apart are equally far from every other row."""
+    if 4 * X.nnz >= math.prod(X.shape) and X.shape[0] == X.shape[-1]:
+        matrix: Array = X.toarray()
+        if np.allclose(matrix[(matrix == 0).argmax(axis=-1)], matrix, atol=_ROUNDING * matrix.max()):
+            return matrix
+    raise InputError("X is sparse, and its absent distances would count as 0. Give every distance.")
+
+
 def _fault(matrix: Array, slack: float) -> str | None:
     row = int(np.abs(matrix.diagonal()).argmax())
     if abs(matrix[row, row]) > slack:
-        return f"its diagonal holds {matrix[row, row]} at row {row}. For similarities, pass 1 - X"
+        return f"its diagonal contains non-zero entries, {matrix[row, row]} in row {row}. For similarities, pass 1 - X"
 
     def in_strip(part: slice) -> str | None:
         for other in slices(len(matrix), 256, part.start):  # tiles, so that the transpose stays in the cache

@@ -93,7 +93,7 @@ def _as_column_weights(given: Any, columns: list[Any]) -> Floats:
         raise InputError(
             f"Column weights must be {len(columns)} numbers of 0 or more, not all 0; got {given}."
         )
-    return weights / weights.max()
+    return np.asarray(weights / weights.max())
 
 
 def _check_overlap(missing: Any) -> None:

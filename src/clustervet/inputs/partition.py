@@ -52,7 +52,7 @@ class Partition:
     @cached_property
     def partners(self) -> Floats:
         """For each row, the weight of the rest of its cluster."""
-        return np.append(self.mass, np.nan)[self.codes] - np.minimum(self.row_weights, 1)
+        return np.asarray(np.append(self.mass, np.nan)[self.codes] - np.minimum(self.row_weights, 1))
 
     @cached_property
     def copies(self) -> float:
@@ -68,13 +68,18 @@ class Partition:
             return float(self.edges[-1] / len(self.codes))
         return float(1 - self.weights[self.codes < 0].sum() / self.weights.sum())
 
+    def span(self, cluster: int | None = None) -> slice:
+        """The range of `order` that one cluster takes up, or all of them."""
+        first, last = (0, -1) if cluster is None else (cluster, cluster + 1)
+        return slice(int(self.edges[first]), int(self.edges[last]))
+
     def members(self, cluster: int) -> Ints:
         """The rows of one cluster."""
-        return self.order[self.edges[cluster] : self.edges[cluster + 1]]
+        return self.order[self.span(cluster)]
 
     def totals(self, by_row: Floats) -> Floats:
         """Each cluster's weighted sum of a value given for each row."""
-        return np.bincount(self.codes + 1, self.row_weights * by_row, self.k + 1)[1:]
+        return np.bincount(self.codes + 1, self.row_weights * by_row, self.k + 1)[1:].astype(np.float64)
 
     def subset(self, rows: Ints) -> "Partition":
         """The partition of some rows, without the clusters that they miss."""

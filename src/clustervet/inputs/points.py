@@ -53,7 +53,7 @@ def as_points(X: Any) -> Points:
     check_shape(data.shape)
     if data.dtype.kind not in "iufb":
         raise InputError(f"X holds values of type {data.dtype}. Give real numbers.")
-    magnitude = _magnitude(data.data if is_sparse(data) else data)
+    magnitude = _magnitude(np.asarray(data.data if is_sparse(data) else data))
     if not np.isfinite(magnitude):
         raise _not_finite(data, columns)
     return Points(data, columns, magnitude)

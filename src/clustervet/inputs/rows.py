@@ -27,6 +27,13 @@ def check_aligned(**arguments: Any) -> None:
             )
 
 
+def check_not_shuffled(**arguments: Any) -> None:
+    """A laxer `check_aligned`, which refuses only indexes that hold the same rows in another order."""
+    indexes = [value.index for value in arguments.values() if is_pandas(value)]
+    if len(indexes) == 2 and not indexes[0].equals(indexes[1]) and indexes[0].isin(indexes[1]).all():
+        check_aligned(**arguments)
+
+
 def check_length(name: str, length: int, expected: int | None) -> None:
     """Refuse an argument that has not one entry for each row."""
     if expected is not None and length != expected:

@@ -26,7 +26,7 @@ class Operands(NamedTuple):
     left: Floats  # one row each; under GIVEN, the distances themselves
     right: Floats  # panels, each the transpose of as many rows as there are lanes
     columns: Floats  # under GOWER, each column's weight, and the floor that x + y must exceed to count
-    count: int  # rows on the right, before padding
+    right_rows: int  # rows on the right, before padding
 
 
 def _aligned(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Floats:
@@ -45,7 +45,9 @@ def operands(kind: int, left: Floats, right: Floats, columns: Floats | None = No
     panels[:whole] = right[: whole * lanes].reshape(whole, lanes, width).transpose(0, 2, 1)
     panels[whole:, :, :rest] = right[whole * lanes :].T
     columns = np.empty((2, 0), right.dtype) if columns is None else columns
-    return Operands(kind, np.require(left, requirements="CW"), panels.reshape(-1, lanes), columns, count)
+    return Operands(
+        kind, np.require(left, requirements=["C", "W"]), panels.reshape(-1, lanes), columns, count
+    )
 
 
 def given(distances: Floats) -> Operands:
@@ -64,7 +66,7 @@ def distances(block: Operands) -> Floats:
     """The block's distances, as a matrix."""
     if block.kind == GIVEN:
         return block.left
-    out = np.empty((len(block.left), block.count))
+    out = np.empty((len(block.left), block.right_rows))
     _write(*block, new_tile(block), out)
     return out
 
@@ -130,10 +132,10 @@ def _fill(
 
 @kernel
 def _write(
-    kind: int, left: Floats, right: Floats, columns: Floats, count: int, tile: Floats, out: Floats
+    kind: int, left: Floats, right: Floats, columns: Floats, right_rows: int, tile: Floats, out: Floats
 ) -> None:
-    for j in range(0, count, tile.shape[1]):
-        m = min(tile.shape[1], count - j)
+    for j in range(0, right_rows, tile.shape[1]):
+        m = min(tile.shape[1], right_rows - j)
         for i in range(len(left)):
             if i % 4 == 0:
                 _fill(kind, left, right, columns, i, j, m, tile)
@@ -148,7 +150,7 @@ def sum_by_group(
     left: Floats,
     right: Floats,
     columns: Floats,
-    count: int,
+    right_rows: int,
     tile: Floats,
     left_groups: Ints,
     left_weights: Floats,
@@ -165,8 +167,8 @@ def sum_by_group(
     then run group by group, between `right_edges`. A `diagonal` block has the same rows on both sides, and
     only its upper triangle is visited.
     """
-    for j in range(0, count, tile.shape[1]):
-        m = min(tile.shape[1], count - j)
+    for j in range(0, right_rows, tile.shape[1]):
+        m = min(tile.shape[1], right_rows - j)
         for i in range(j + m if diagonal else len(left)):
             if i % 4 == 0:
                 _fill(kind, left, right, columns, i, j, m, tile)

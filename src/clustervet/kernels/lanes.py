@@ -4,6 +4,7 @@ LLVM vectorises a plain loop but does not keep a tile of accumulators in registe
 speed of a distance kernel. With this type a kernel says so itself, in ordinary arithmetic, for any CPU.
 """
 
+# mypy: disable-error-code="untyped-decorator"
 import operator
 from collections.abc import Callable
 from typing import Any

@@ -10,9 +10,10 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
+from clustervet.runtime.cluster import active_client, on_cluster
 from clustervet.runtime.progress import track
 
 Task = TypeVar("Task")
@@ -47,10 +48,23 @@ def in_order(function: Callable[[Task], T], tasks: Sequence[Task], description: 
     return track(results, len(tasks), description)
 
 
+def anywhere(function: Callable[[Task], T], tasks: Sequence[Task], description: str) -> Iterator[T]:
+    """`in_order`, for work heavy enough to send to a Dask cluster if one is in use."""
+    client = active_client() if len(tasks) > 1 and not getattr(_thread, "serial", False) else None
+    if client is None:
+        return in_order(function, tasks, description)
+    return track(on_cluster(client, partial(_serially, function), tasks), len(tasks), description)
+
+
 def slices(stop: int, step: int, start: int = 0) -> list[slice]:
     """Cut `range(start, stop)` into near-equal slices of at most `step`."""
     size, count = stop - start, -((start - stop) // max(step, 1))
     return [slice(start + size * i // count, start + size * (i + 1) // count) for i in range(count)]
+
+
+def _serially(function: Callable[[Task], T], task: Task) -> T:
+    with stay_serial():
+        return function(task)
 
 
 def _pooled(function: Callable[[Task], T], tasks: Sequence[Task], threads: int) -> Iterator[T]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 
 from clustervet.arrays import Seed
-from clustervet.runtime.blocks import slices, stay_serial, thread_count
+from clustervet.runtime.blocks import anywhere, slices, stay_serial, thread_count
+from clustervet.runtime.cluster import active_client
 from clustervet.runtime.progress import track
 
 Task = TypeVar("Task")
@@ -36,6 +38,8 @@ def attempts(function: Callable[[Task], T], tasks: Sequence[Task], description: 
     from joblib import Parallel, delayed
 
     batches = [tasks[part] for part in slices(len(tasks), -(-len(tasks) // _BATCHES))]
+    if active_client() is not None:
+        return list(chain.from_iterable(anywhere(partial(_attempt, function), batches, description)))
     parallel = Parallel(thread_count(), prefer="threads", return_as="generator")
     results = parallel(delayed(_attempt)(function, batch) for batch in batches)
     return list(chain.from_iterable(track(results, len(batches), description)))

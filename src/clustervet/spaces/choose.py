@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -34,34 +35,32 @@ _SINGLE_FROM = 32  # columns from which float32 input is worth computing in floa
 _DENSE_FROM = 0.1  # share of filled cells from which dense blocks are quicker than sparse ones
 
 
-def as_space(X: Any, metric: Metric = "euclidean", *, maybe_matrix: bool = False) -> Space:
-    """Check `X` under `metric`. A space passes through. `maybe_matrix` allows features that look like one."""
+def as_space(X: Any, metric: Metric = "euclidean") -> Space:
+    """Check `X` under `metric`. A space passes through."""
     if isinstance(X, Space):
         return X
-    weights = None
-    if isinstance(metric, Gower):
-        metric, weights = "gower", metric.weights
-    if isinstance(metric, str):
-        metric = _ALIASES.get(metric.lower(), metric.lower())
-    elif not callable(metric):
-        raise InputError(f"metric must be a name or a function of two rows; got {metric!r}.")
-    if metric == "precomputed":
+    name = metric_name(metric)
+    if name == "precomputed":
         return _matrix_space(as_matrix(X))
-    if (
-        metric in ("gower", "hamming")
-        and isinstance(metric, str)
-        and not (metric == "hamming" and is_sparse(X))
-    ):
-        mixed = as_mixed(X, metric, weights)
-        return MixedSpace(mixed.cells, metric, mixed.columns, weights=mixed.weights, nominal=mixed.nominal)
+    if name == "gower" or (name == "hamming" and not is_sparse(X)):
+        mixed = as_mixed(X, name, metric.weights if isinstance(metric, Gower) else None)
+        return MixedSpace(mixed.cells, name, mixed.columns, weights=mixed.weights, nominal=mixed.nominal)
     points = as_points(X)
-    if not maybe_matrix:
-        refuse_matrix(points)
-    if metric == "jaccard":
+    refuse_matrix(points)
+    if name == "jaccard":
         return _jaccard_space(points)
-    return (
-        _vectors(points, metric) if isinstance(metric, str) and metric in KINDS else _function(points, metric)
-    )
+    return _vectors(points, name) if name in KINDS else _function(points, name, metric)
+
+
+def metric_name(metric: Metric) -> str:
+    """The one name that a metric goes by."""
+    if isinstance(metric, str):
+        return _ALIASES.get(metric.lower(), metric.lower())
+    if isinstance(metric, Gower):
+        return "gower"
+    if not callable(metric):
+        raise InputError(f"metric must be a name or a function of two rows; got {metric!r}.")
+    return getattr(metric, "__name__", "callable") + "()"
 
 
 def _unit(magnitude: float) -> float:
@@ -106,20 +105,20 @@ def _refuse_directionless(data: Any, metric: str) -> None:
         )
 
 
-def _function(points: Points, metric: str | Callable[..., float]) -> Space:
+def _function(points: Points, name: str, metric: Metric) -> Space:
     from scipy.spatial.distance import cdist
 
     data, columns, _ = points
     if callable(metric):
-        return FunctionSpace(data, getattr(metric, "__name__", "callable") + "()", columns, function=metric)
-    options = _whole_table_options(data, metric)
+        return FunctionSpace(data, name, columns, between=partial(cdist, metric=metric), side=128)
+    between, row = partial(cdist, metric=name, **_whole_table_options(data, name)), read_dense(data, slice(1))
     try:
-        cdist(read_dense(data, slice(1)), read_dense(data, slice(1)), metric, **options)
+        between(row, row)
     except ValueError as error:
         raise InputError(
-            f"metric={metric!r} cannot be used ({error}). Use {_NAMED} or a SciPy metric."
+            f"metric={name!r} cannot be used ({error}). Use {_NAMED} or a SciPy metric."
         ) from None
-    return FunctionSpace(data, metric, columns, function=metric, options=options)
+    return FunctionSpace(data, name, columns, between=between)
 
 
 def _whole_table_options(data: Any, metric: str) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """Spaces without Euclidean coordinates: mixed tables, given distances, and any other metric."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -56,19 +56,17 @@ class MatrixSpace(Space):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FunctionSpace(Space):
-    """A SciPy metric or a function of two rows, computed a block at a time."""
+    """Any other metric, as a function from two blocks of rows to their distances."""
 
-    function: str | Callable[..., float]
-    options: dict[str, Any] = field(default_factory=dict)
+    between: Callable[[Floats, Floats], Floats]
+    side: int = 512
 
     @property
     def block_side(self) -> int:
-        return min(super().block_side, 128 if callable(self.function) else 512)
+        return min(super().block_side, self.side)
 
     def operands(self, rows: Ints, cols: Ints) -> kernels.Operands:
-        from scipy.spatial.distance import cdist
-
-        block = cdist(read_dense(self.data, rows), read_dense(self.data, cols), self.function, **self.options)
+        block = self.between(read_dense(self.data, rows), read_dense(self.data, cols))
         block[rows[:, None] == cols] = 0
         valid = np.isfinite(block) & (block > -1e-12)
         if not valid.all():

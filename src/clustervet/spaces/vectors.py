@@ -79,5 +79,6 @@ def read_dense(data: Any, rows: Ints | slice, dtype: Any = np.float64) -> Floats
     """Some rows of an array or a sparse matrix, as contiguous floats."""
     if not isinstance(data, np.ndarray):
         return np.ascontiguousarray(data[rows].toarray(), dtype)
-    quick = data.flags.c_contiguous and not isinstance(rows, slice)  # `take` would copy other layouts whole
-    return np.ascontiguousarray(data.take(rows, axis=0) if quick else data[rows], dtype)
+    if isinstance(rows, slice) or not data.flags.c_contiguous:  # `take` would copy other layouts whole
+        return np.ascontiguousarray(data[rows], dtype)
+    return np.ascontiguousarray(data.take(rows, axis=0), dtype)

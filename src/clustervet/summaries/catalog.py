@@ -17,7 +17,7 @@ from clustervet.summaries.neighbours import strangers
 from clustervet.summaries.pairs import pair_sums
 from clustervet.summaries.ranks import ranks
 from clustervet.summaries.scatter import centre_gaps, scatter
-from clustervet.summaries.silhouettes import silhouettes
+from clustervet.summaries.silhouettes import silhouette_means, silhouettes
 from clustervet.summaries.tree_sums import best_nodes, tree_sums
 
 INPUTS = ("space", "partition", "groups", "truth", "tree", "weights", "rng")
@@ -38,6 +38,7 @@ SUMMARIES: dict[str, Callable[..., Any]] = {
     "centre_gaps": centre_gaps,
     "pairs": pair_sums,
     "silhouettes": silhouettes,
+    "silhouette_means": silhouette_means,
     "ranks": ranks,
     "density": density,
     "strangers": strangers,

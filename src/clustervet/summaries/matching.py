@@ -29,7 +29,7 @@ def _best_rival(groups: Ints, gains: Array) -> Array:
     leads = gains == best[groups]
     leads &= np.bincount(groups, leads)[groups] == 1
     np.maximum.at(second, groups, np.where(leads, 0, gains))
-    return np.where(leads, second[groups], best[groups])
+    return np.asarray(np.where(leads, second[groups], best[groups]))
 
 
 def _partners(rows: Ints, cols: Ints, gains: Array) -> Ints:

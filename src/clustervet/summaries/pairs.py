@@ -8,7 +8,7 @@ import numpy as np
 from clustervet.arrays import Floats, Ints
 from clustervet.inputs.partition import Partition
 from clustervet.kernels.tally import gather_cells
-from clustervet.runtime.blocks import in_order, slices
+from clustervet.runtime.blocks import anywhere, slices
 from clustervet.spaces import Space
 from clustervet.summaries.ledger import Ledger
 from clustervet.summaries.silhouettes import Silhouettes
@@ -47,7 +47,7 @@ class PairSums:
 
 def pair_sums(space: Space, partition: Partition) -> PairSums:
     ledger = Ledger(partition, full=True)
-    sweep(space, ledger, triangle(space, 0, len(partition.order)))
+    sweep(space, ledger, triangle(space, partition.span()))
     return PairSums.of(ledger)
 
 
@@ -76,7 +76,7 @@ def shared_sweep(space: Space, partitions: Sequence[Partition], full: bool) -> l
     tasks = [
         cells.order[some] for some in slices(space.n, min(space.block_side, 512 if cells.k < 2000 else 256))
     ]
-    for points, totals in zip(tasks, in_order(totals_of, tasks, "Distances"), strict=True):
+    for points, totals in zip(tasks, anywhere(totals_of, tasks, "Distances"), strict=True):
         for ledger, start, stop in zip(ledgers, starts, starts[1:], strict=False):
             ledger.add(totals[:, start:stop], points)
     return ledgers

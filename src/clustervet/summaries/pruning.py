@@ -10,9 +10,9 @@ import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.inputs.partition import Partition
-from clustervet.kernels.distances import SQUARED, distances, operands
+from clustervet.kernels.distances import EUCLIDEAN, SQUARED, distances, operands
 from clustervet.runtime.blocks import in_order, slices
-from clustervet.spaces import Space, Vectors
+from clustervet.spaces import Space, SparseVectors, Vectors
 from clustervet.summaries.centres import DenseCentres
 from clustervet.summaries.ledger import Ledger
 from clustervet.summaries.scatter import scatter
@@ -51,7 +51,8 @@ class Shapes(NamedTuple):
 def worth_pruning(space: Space, partition: Partition) -> bool:
     """Whether the pairs outweigh the fixed cost of bounding each cluster and handing out its blocks."""
     n, k = len(partition.order), partition.k
-    return k > 3 and n > 100 * k and n * n * (8 + space.data.shape[1]) > 5e7 * k
+    dense = isinstance(space, Vectors) and not isinstance(space, SparseVectors) and space.kind == EUCLIDEAN
+    return dense and k > 3 and n > 100 * k and n * n * (8 + space.data.shape[1]) > 5e7 * k
 
 
 def pruned_sweep(space: Space, ledger: Ledger) -> bool:
@@ -89,7 +90,7 @@ def pruned_sweep(space: Space, ledger: Ledger) -> bool:
 
     parts = [order[part] for part in slices(len(order), min(2 * space.block_side, 2**19 // partition.k))]
     guesses = np.concatenate(list(in_order(likeliest, parts, "Bounds")))
-    own = [block for c in range(partition.k) for block in triangle(space, *partition.edges[c : c + 2])]
+    own = [block for c in range(partition.k) for block in triangle(space, partition.span(c))]
     sweep(space, ledger, own + _visits(space, partition, guesses, order))
     tasks = [(rows, ledger.least[rows], ledger.nearest[rows]) for rows in parts]
     found = in_order(lambda task: rivals(*task), tasks, "Bounds")
@@ -103,9 +104,7 @@ def _visits(space: Space, partition: Partition, clusters: Ints, rows: Ints) -> l
     return [
         block
         for cluster in range(partition.k)
-        for block in rectangle(
-            space, *partition.edges[cluster : cluster + 2], rows[visitors.members(cluster)]
-        )
+        for block in rectangle(space, partition.span(cluster), rows[visitors.members(cluster)])
     ]
 
 
@@ -134,4 +133,4 @@ def _shape(space: Vectors, partition: Partition, centres: DenseCentres, cluster:
 def _products(y: Floats) -> Floats:
     """`y.T @ y`, from distances between columns. BLAS would leave threads spinning on the cores we need."""
     lengths = np.einsum("ij,ij->j", y, y, dtype=np.float64)
-    return np.asarray(lengths + lengths[:, None] - distances(operands(SQUARED, y.T, y.T))) / 2
+    return np.asarray((lengths + lengths[:, None] - distances(operands(SQUARED, y.T, y.T))) / 2)

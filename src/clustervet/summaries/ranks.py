@@ -61,7 +61,7 @@ def _rank(space: Space, partition: Partition, groups: Sequence[Ints]) -> Ranks:
             space.block(group[some], group[others]),
             codes[group[some], None] == codes[group[others]],
         )
-        once = ~np.tri(*block.shape, dtype=bool) if some == others else True
+        once = np.arange(len(block))[:, None] < np.arange(len(block)) if some == others else True
         return block[same & once], block[~same & once]
 
     ranges = slices(len(groups[0]), min(space.block_side, 512))

@@ -4,15 +4,17 @@ The sample is stratified by cluster. Under the Euclidean metric every row first 
 root-mean-square distances, which take linear time, and the sample only has to measure the guesses' error.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clustervet.arrays import Bools, Floats
+from clustervet.arrays import Bools, Floats, Ints
 from clustervet.inputs.partition import Partition
 from clustervet.kernels.distances import EUCLIDEAN
 from clustervet.spaces import Space, Vectors
 from clustervet.summaries.ledger import Ledger
+from clustervet.summaries.scatter import scatter
 from clustervet.summaries.silhouettes import Silhouettes, from_centres, is_linear
 from clustervet.summaries.sweep import rectangle, sweep
 
@@ -22,50 +24,86 @@ _EXACT_FROM = 1 / 5  # share of the rows beyond which scoring them all, each pai
 
 @dataclass(frozen=True)
 class SampledSilhouettes:
-    """`silhouettes` are exact where `scored`; elsewhere they are corrected guesses, or NaN without a guess."""
+    """Each cluster's estimated mean, and the standard error of their overall mean.
 
-    silhouettes: Silhouettes
-    scored: Bools
-    cluster_means: Floats
+    `rows` are exact where `scored`; elsewhere they are corrected guesses, or NaN without a guess. Rows that are
+    not in memory have neither.
+    """
+
+    means: Floats
     standard_error: float
+    rows: Silhouettes | None = None
+    scored: Bools | None = None
 
 
 def sampled_silhouettes(
     space: Space, partition: Partition, tolerance: float, rng: np.random.Generator
 ) -> SampledSilhouettes | None:
-    """Sample until a 95% interval is within `tolerance`. None if the exact value costs no more."""
-    sizes, guessable = partition.sizes, isinstance(space, Vectors) and space.kind == EUCLIDEAN
-    # Rows too rare to turn up in a sample of this size are too rare to move the mean by the tolerance.
-    wanted = max((2 if guessable else 6) / tolerance, 400)
-    floor = np.clip(wanted // partition.k, 2, 30)
-    if is_linear(space, partition) or wanted + floor * partition.k > _EXACT_FROM * sizes.sum():
+    """Estimate to within `tolerance`. None if the exact value costs no more."""
+    guessable = isinstance(space, Vectors) and space.kind == EUCLIDEAN
+    quotas = first_quotas(partition, tolerance, guessable)
+    most = _EXACT_FROM * partition.sizes.sum()
+    if is_linear(space, partition) or quotas.sum() > most:
         return None
-    guess = _guess(space, partition) if isinstance(space, Vectors) and guessable else None
+    guess = None
+    if isinstance(space, Vectors) and guessable:
+        guess = Silhouettes.of(from_centres(space, partition, scatter(space, partition)), rooted=True)
     start = np.zeros(space.n) if guess is None else guess.values
-    ledger, scored, turns = Ledger(partition), np.zeros(space.n, bool), _turns(partition, rng)
-    while wanted <= _EXACT_FROM * sizes.sum():
-        taken = np.minimum(sizes, np.maximum(np.ceil(wanted * partition.mass / partition.mass.sum()), floor))
-        fresh = np.flatnonzero((turns < np.append(taken, 0)[partition.codes]) & ~scored)
-        sweep(space, ledger, rectangle(space, 0, len(partition.order), fresh))
-        scored[fresh] = True
-        exact = Silhouettes.of(ledger)
-        codes, errors = partition.codes[scored], ((exact.values - start) * partition.row_weights)[scored]
-        mean = np.bincount(codes, errors) / taken
-        variance = np.bincount(codes, (errors - mean[codes]) ** 2) / np.maximum(taken - 1, 1)
-        error = float(np.sqrt((sizes * (sizes - taken) * variance / taken).sum()) / partition.mass.sum())
+    ledger, turns = Ledger(partition), _turns(partition, rng)
+
+    def errors_of(quotas: Ints) -> tuple[Ints, Floats]:
+        chosen = turns < np.append(quotas, 0)[partition.codes]
+        sweep(
+            space, ledger, rectangle(space, partition.span(), np.flatnonzero(chosen & (ledger.nearest < 0)))
+        )
+        return partition.codes[chosen], ((Silhouettes.of(ledger).values - start) * partition.row_weights)[
+            chosen
+        ]
+
+    guessed = partition.totals(start) / partition.mass
+    sample = sample_until(partition, tolerance, quotas, most, guessed, errors_of)
+    if sample is None:
+        return None
+    exact, scored = Silhouettes.of(ledger), ledger.nearest >= 0
+    rows = exact if guess is None else _blend(exact, guess, scored, (sample.means - guessed)[partition.codes])
+    return replace(sample, rows=rows, scored=scored)
+
+
+def first_quotas(partition: Partition, tolerance: float, guessed: bool) -> Ints:
+    """How many rows of each cluster to score first: by its weight, but some of each.
+
+    Rows too rare to turn up among so many are too rare to move the mean by the tolerance.
+    """
+    rows = max((2 if guessed else 6) / tolerance, 400)
+    quotas = np.maximum(
+        np.ceil(rows * partition.mass / partition.mass.sum()), np.clip(rows // partition.k, 2, 30)
+    )
+    return np.asarray(np.minimum(quotas, partition.sizes), np.intp)
+
+
+def sample_until(
+    partition: Partition,
+    tolerance: float,
+    quotas: Ints,
+    most: float,
+    guessed: Floats,
+    errors_of: Callable[[Ints], tuple[Ints, Floats]],
+) -> SampledSilhouettes | None:
+    """Correct the clusters' `guessed` means, raising the quotas until the 95% interval is within `tolerance`.
+
+    `errors_of` scores so many random rows of each cluster, and returns their clusters and their guesses'
+    weighted errors. The result is None if that takes more than `most` rows.
+    """
+    sizes = partition.sizes
+    while quotas.sum() <= most:
+        codes, errors = errors_of(quotas)
+        mean = np.bincount(codes, errors) / quotas
+        variance = np.bincount(codes, (errors - mean[codes]) ** 2) / np.maximum(quotas - 1, 1)
+        error = float(np.sqrt((sizes * (sizes - quotas) * variance / quotas).sum()) / partition.mass.sum())
         if _Z * error <= tolerance:
-            corrections = sizes * mean / partition.mass
-            means = np.clip(partition.totals(start) / partition.mass + corrections, -1, 1)
-            every = exact if guess is None else _blend(exact, guess, scored, corrections[partition.codes])
-            return SampledSilhouettes(every, scored, means, error)
-        wanted *= 1.1 * (_Z * error / tolerance) ** 2
+            return SampledSilhouettes(np.clip(guessed + sizes * mean / partition.mass, -1, 1), error)
+        quotas = np.minimum(np.ceil(1.1 * quotas * (_Z * error / tolerance) ** 2), sizes).astype(np.intp)
     return None
-
-
-def _guess(space: Vectors, partition: Partition) -> Silhouettes:
-    ledger = Ledger(partition)
-    from_centres(space, ledger)
-    return Silhouettes.of(ledger, rooted=True)
 
 
 def _turns(partition: Partition, rng: np.random.Generator) -> Floats:

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from clustervet.arrays import Floats, Ints
+from clustervet.errors import Undefined
 from clustervet.inputs.partition import Partition
-from clustervet.kernels.distances import EUCLIDEAN, MANHATTAN, SQUARED
+from clustervet.kernels.distances import MANHATTAN, SQUARED
 from clustervet.kernels.tally import add_column_sums
 from clustervet.runtime.blocks import in_order, slices
-from clustervet.spaces import Space, SparseVectors, Vectors
+from clustervet.spaces import Space, Vectors
 from clustervet.summaries.ledger import Ledger
 from clustervet.summaries.pruning import pruned_sweep, worth_pruning
-from clustervet.summaries.scatter import scatter
+from clustervet.summaries.scatter import Scatter, scatter
 from clustervet.summaries.sweep import sweep, triangle
 
 
@@ -39,12 +40,21 @@ class Silhouettes:
 
 
 def silhouettes(space: Space, partition: Partition) -> Silhouettes:
-    ledger = Ledger(partition)
     if isinstance(space, Vectors) and is_linear(space, partition):
-        (from_centres if space.kind == SQUARED else _from_sorted_columns)(space, ledger)
-    elif not (is_dense_euclidean(space) and worth_pruning(space, partition) and pruned_sweep(space, ledger)):
-        sweep(space, ledger, triangle(space, 0, len(partition.order)))
+        if space.kind == MANHATTAN:
+            return Silhouettes.of(_from_sorted_columns(space, partition))
+        return Silhouettes.of(from_centres(space, partition, scatter(space, partition)))
+    ledger = Ledger(partition)
+    if not (worth_pruning(space, partition) and pruned_sweep(space, ledger)):
+        sweep(space, ledger, triangle(space, partition.span()))
     return Silhouettes.of(ledger)
+
+
+def silhouette_means(silhouettes: Silhouettes, partition: Partition) -> Floats:
+    """The mean in each cluster."""
+    if not ((silhouettes.within > 0).any() or (silhouettes.between > 0).any()):
+        raise Undefined("all rows are equal")
+    return partition.totals(silhouettes.values) / partition.mass
 
 
 def is_linear(space: Space, partition: Partition) -> bool:
@@ -56,22 +66,18 @@ def is_linear(space: Space, partition: Partition) -> bool:
     return space.kind == SQUARED and space.n > 8 * partition.k
 
 
-def is_dense_euclidean(space: Space) -> bool:
-    return isinstance(space, Vectors) and not isinstance(space, SparseVectors) and space.kind == EUCLIDEAN
-
-
-def from_centres(space: Vectors, ledger: Ledger) -> None:
-    """Enter sums of squared distances, which follow from the clusters' centres and scatter."""
-    spread = scatter(space, ledger.partition)
-    parts = slices(space.n, min(4 * space.block_side, 2**20 // ledger.partition.k))
+def from_centres(space: Vectors, partition: Partition, spread: Scatter) -> Ledger:
+    """Sums of squared distances, which follow from the clusters' centres and scatter."""
+    ledger, parts = Ledger(partition), slices(space.n, min(4 * space.block_side, 2**20 // partition.k))
     sums = in_order(lambda part: spread.squared_sums(space.features(part)), parts, "Distances")
     for part, block in zip(parts, sums, strict=True):
         ledger.add(block[None], np.arange(part.start, part.stop))
+    return ledger
 
 
-def _from_sorted_columns(space: Vectors, ledger: Ledger) -> None:
-    """Enter sums of Manhattan distances, which add up column by column."""
-    partition = ledger.partition
+def _from_sorted_columns(space: Vectors, partition: Partition) -> Ledger:
+    """Sums of Manhattan distances, which add up column by column."""
+    ledger = Ledger(partition)
 
     def in_sequence(column: int) -> tuple[Floats, Ints, Ints, Floats]:
         values = space.data[:, column].astype(np.float64) / space.unit
@@ -85,3 +91,4 @@ def _from_sorted_columns(space: Vectors, ledger: Ledger) -> None:
                 add_column_sums(values[way], rows[way], (codes - clusters.start)[way], weights[way], sums)
         for part in slices(space.n, 4096):
             ledger.add(sums[part].T.copy()[None], np.arange(part.start, part.stop), clusters.start)
+    return ledger

@@ -9,7 +9,7 @@ import numpy as np
 from clustervet.arrays import Floats, Ints
 from clustervet.inputs.partition import Partition
 from clustervet.kernels.distances import LEAST, new_tile, sum_by_group
-from clustervet.runtime.blocks import in_order, slices
+from clustervet.runtime.blocks import anywhere, slices
 from clustervet.spaces import Space
 from clustervet.summaries.ledger import Ledger
 
@@ -24,19 +24,17 @@ class Block(NamedTuple):
     points: Ints | slice
 
 
-def triangle(space: Space, start: int, stop: int) -> list[Block]:
+def triangle(space: Space, span: slice) -> list[Block]:
     """Each pair within a range of the order, once."""
-    ranges = slices(stop, _side(space, stop - start), start)
+    ranges = slices(span.stop, _side(space, span.stop - span.start), span.start)
     return [Block(members, points) for i, members in enumerate(ranges) for points in ranges[i:]]
 
 
-def rectangle(space: Space, start: int, stop: int, points: Ints) -> list[Block]:
+def rectangle(space: Space, span: slice, points: Ints) -> list[Block]:
     """Each of `points` against a range of the order."""
-    side = space.block_side
+    ranges = slices(span.stop, space.block_side, span.start)
     return [
-        Block(members, points[some])
-        for members in slices(stop, side, start)
-        for some in slices(len(points), side)
+        Block(members, points[some]) for members in ranges for some in slices(len(points), space.block_side)
     ]
 
 
@@ -51,7 +49,7 @@ def sweep(space: Space, ledger: Ledger, blocks: Sequence[Block]) -> None:
         ledger.add(planes, rows, int(codes[order[members.start]]), bool(unfinished))
 
     work = partial(block_sums, space, ledger.partition, ledger.planes)
-    for (members, points), (down, across) in zip(blocks, in_order(work, blocks, "Distances"), strict=True):
+    for (members, points), (down, across) in zip(blocks, anywhere(work, blocks, "Distances"), strict=True):
         enter(down, members, order[points] if isinstance(points, slice) else points)
         if across is not None and isinstance(points, slice):
             enter(across[None], points, order[members])

@@ -10,7 +10,7 @@ from clustervet.inputs.labels import Labels
 from clustervet.inputs.partition import as_partition
 from clustervet.inputs.tree import Tree
 from clustervet.kernels.graphs import sum_against_tree
-from clustervet.runtime.blocks import in_order, slices
+from clustervet.runtime.blocks import anywhere, slices
 from clustervet.spaces import Space
 
 
@@ -44,7 +44,7 @@ def tree_sums(space: Space, tree: Tree) -> TreeSums:
     ranges = slices(tree.n, min(space.block_side, 512))
     blocks = [(rows, cols) for i, rows in enumerate(ranges) for cols in ranges[i:]]
     tasks = [blocks[part] for part in slices(len(blocks), 4)]
-    mean, square, product = sum(in_order(strip, tasks, "Distances"), np.zeros(3)) / (
+    mean, square, product = sum(anywhere(strip, tasks, "Distances"), np.zeros(3)) / (
         tree.n * (tree.n - 1) / 2
     )
     variance = square - mean**2

@@ -1,0 +1,94 @@
+"""scikit-learn's metrics that score a labelling against the data."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from clustervet.arrays import Floats, Ints
+from clustervet.engine import Case
+from clustervet.errors import InputError, Undefined
+from clustervet.indices import INDICES
+from clustervet.inputs.partition import Partition, as_partition
+from clustervet.inputs.points import as_points
+from clustervet.inputs.rows import check_not_shuffled
+from clustervet.spaces import Space, as_space
+from clustervet.spaces.others import FunctionSpace
+
+
+def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds: Any) -> Floats:
+    """Each row's silhouette. `kwds` go to the metric."""
+    values: Floats = _case(*_checked(X, labels, metric, kwds))["silhouettes"].values
+    return values
+
+
+def silhouette_score(
+    X: Any,
+    labels: Any,
+    *,
+    metric: Any = "euclidean",
+    sample_size: int | None = None,
+    random_state: Any = None,
+    **kwds: Any,
+) -> float:
+    """The mean silhouette; with `sample_size`, within the same sample of rows that scikit-learn draws.
+
+    `cv.silhouette(tolerance=...)` is the better way to save time: it has an interval, and misses no cluster.
+    """
+    space, partition = _checked(X, labels, metric, kwds)
+    if sample_size is not None:
+        rows = _sample(space.n, sample_size, random_state)
+        space, partition = space.subset(rows), partition.subset(rows)
+    return float(_case(space, partition)["silhouettes"].values.mean())
+
+
+def calinski_harabasz_score(X: Any, labels: Any) -> float:
+    """Spread between clusters against spread within them."""
+    return _value(X, labels, "calinski_harabasz")
+
+
+def davies_bouldin_score(X: Any, labels: Any) -> float:
+    """How much each cluster overlaps its worst neighbour."""
+    return _value(X, labels, "davies_bouldin")
+
+
+def _value(X: Any, labels: Any, name: str) -> float:
+    try:
+        return float(_case(*_checked(X, labels, "euclidean", {})).apply(INDICES[name]))
+    except Undefined:
+        return math.nan
+
+
+def _checked(X: Any, labels: Any, metric: Any, kwds: dict[str, Any]) -> tuple[Space, Partition]:
+    if len(np.shape(X)) != 2:
+        raise InputError(
+            f"X must be a 2D array; it has shape {np.shape(X)}. For one column, use X.reshape(-1, 1)."
+        )
+    check_not_shuffled(X=X, labels=labels)
+    options = {name: value for name, value in kwds.items() if name not in ("n_jobs", "working_memory")}
+    if metric != "precomputed" and (options or metric in ("haversine", "nan_euclidean")):
+        from sklearn.metrics import pairwise_distances
+
+        between = partial(pairwise_distances, metric=metric, **options)
+        space: Space = FunctionSpace(as_points(X).data, str(metric), between=between)
+    else:
+        space = as_space(X, metric)
+    return space, as_partition(labels, space.n, noise="cluster")
+
+
+def _case(space: Space, partition: Partition) -> Case:
+    if not 1 < partition.k < space.n:
+        raise InputError(
+            f"Number of labels is {partition.k}. Valid values are 2 to n_samples - 1 (inclusive)."
+        )
+    return Case(space=space, partition=partition)
+
+
+def _sample(n: int, size: int, random_state: Any) -> Ints:
+    from sklearn.utils import check_random_state
+
+    if not (isinstance(size, int | np.integer) and size > 0):
+        raise InputError(f"sample_size must be a whole number above 0; got {size!r}.")
+    state = np.random.RandomState() if random_state is None else check_random_state(random_state)
+    return np.asarray(state.permutation(n)[:size])
