@@ -1,0 +1,115 @@
+"""clustervet among other code: forks, threads, joblib workers, read-only folders and Ctrl-C."""
+
+import multiprocessing
+import os
+import random
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import joblib
+import matplotlib as mpl
+import numpy as np
+import pytest
+from scipy import sparse
+
+import clustervet as cv
+from clustervet.runtime import progress
+from clustervet.runtime.blocks import thread_count
+from tests import naive
+
+X, LABELS = naive.blobs(0, 3000)
+posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
+
+
+def scores(_=None):
+    return dict(cv.evaluate(X, LABELS))
+
+
+@posix
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_after_a_fork():
+    expected, context = scores(), multiprocessing.get_context("fork")
+    child = context.Process(target=lambda: os._exit(scores() != expected), daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_from_several_threads():
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(scores, range(12))) == [scores()] * 12
+
+
+def test_a_joblib_worker_keeps_to_its_share(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+
+    def work(X, labels):
+        return thread_count(), dict(cv.evaluate(X, labels))
+
+    results = joblib.Parallel(2)(joblib.delayed(work)(X, LABELS) for _ in range(2))
+    assert results == [(max(joblib.cpu_count() // 2, 1), scores())] * 2
+
+
+def test_the_callers_state_is_left_alone(tmp_path):
+    data, labels = X[:200].copy(), LABELS[:200].copy()
+    unsorted = sparse.csr_array(
+        (np.ones(400), np.tile([40, 3], 200) + labels.repeat(2), np.arange(0, 401, 2))
+    )
+    data.flags.writeable = labels.flags.writeable = False
+
+    def state():
+        return (
+            random.getstate(),
+            repr(np.random.get_state()),
+            dict.copy(mpl.rcParams),
+            unsorted.indices.tolist(),
+        )  # noqa: NPY002
+
+    before = state()
+    cv.vet(data, labels, truth=labels, clusterer="kmeans").save(tmp_path / "report.html")
+    cv.evaluate(unsorted, labels, metric="cosine", indices="all")
+    cv.metrics.silhouette_score(data, labels, sample_size=100)
+    assert state() == before
+
+
+def test_a_memory_map_is_read_in_place(tmp_path):
+    np.save(tmp_path / "X.npy", X)
+    assert dict(cv.evaluate(np.load(tmp_path / "X.npy", mmap_mode="r"), LABELS)) == scores()
+
+
+def test_with_no_folder_to_cache_in():
+    # Root can write anywhere, so Numba is left only a locator that finds no folder.
+    env = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
+    code = "import clustervet as cv; print(cv.agreement([0, 0, 1], [0, 1, 1], indices='rand').pairs.f00)"
+    assert subprocess.check_output([sys.executable, "-c", code], env=env).strip() == b"1"
+
+
+def test_importing_loads_nothing_heavy():
+    code = "import sys, clustervet as cv; print(*sys.modules); cv.silhouette([0, 1, 5], [0, 0, 1]); print(*sys.modules)"
+    first, later = (
+        set(line.split())
+        for line in subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
+    )
+    assert "numpy" not in first
+    assert not later & {"sklearn", "pandas", "matplotlib"}
+
+
+@posix
+def test_ctrl_c_ends_long_work():
+    data, labels = naive.blobs(0, 1_000_000)  # minutes of work
+    scores()
+    threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        cv.evaluate(data, labels, indices="dunn")
+    assert scores()["dunn"] > 0
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_progress_shows_only_on_a_terminal(terminal, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    scores()
+    assert ("Distances" in capsys.readouterr().err) == terminal
