@@ -1,0 +1,125 @@
+"""A sample of rows as points in a few Euclidean dimensions: as given and, where units differ, standardised."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from clustervet.analyses.tendency.columns import columns_of, narrowed
+from clustervet.arrays import Floats, Ints
+from clustervet.spaces import Space, SparseVectors, Vectors
+from clustervet.spaces.others import MixedSpace
+from clustervet.spaces.vectors import ANGULAR, read_dense
+
+MAX_ROWS = 2000
+_DIMENSIONS = 32
+_MAX_COLUMNS = 1000  # beyond this exact principal components cost too much
+_UNEQUAL_UNITS = 3.0
+
+Reader = Callable[[Ints], Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The principal coordinates of some rows.
+
+    Rounding and categories leave gaps that are not valleys. Row j of `grain` is the move that one step
+    of such a column makes.
+    """
+
+    standardised: bool
+    points: Floats
+    grain: Floats
+    place: Reader | None = None  # the coordinates of any rows of the space, if they follow from columns
+
+    def step_along(self, direction: Floats) -> float:
+        """The gap that rounding alone leaves in a direction."""
+        return _largest_move(np.abs(self.grain @ direction))
+
+    @property
+    def step(self) -> float:
+        """The gap that rounding alone leaves between neighbouring rows."""
+        return _largest_move(np.linalg.norm(self.grain, axis=1))
+
+
+def _largest_move(moves: Floats) -> float:
+    """A change of category moves two of its indicator columns at once."""
+    return float(np.linalg.norm(np.sort(moves)[-2:])) if len(moves) else 0.0
+
+
+def sample_rows(n: int, size: int, rng: np.random.Generator) -> Ints:
+    """At most `size` row numbers, in order."""
+    return np.arange(n) if n <= size else np.sort(rng.choice(n, size, replace=False))
+
+
+def views_of(space: Space, rows: Ints, rng: np.random.Generator) -> list[View]:
+    """The views in which clusterings of `rows` are judged."""
+    read, weights = _columns(space, rows)
+    if read is None:
+        values = narrowed(columns_of(space, rows, rng), rng)
+        scales = np.full(values.shape[1], 1 / (np.ptp(values, axis=0).max() or 1))
+        return [_view(False, None, values, scales, 0 * scales)]
+    values = read(rows)
+    spreads, steps = _spreads_and_steps(values)
+    views = [_view(False, read, values, weights / (spreads.max() or 1), steps)]
+    varying = spreads[spreads * weights > 0]
+    unequal = len(varying) > 1 and varying.max() > _UNEQUAL_UNITS * varying.min()
+    if unequal and space.metric not in ANGULAR:
+        views.append(_view(True, read, values, weights / np.where(spreads > 0, spreads, np.inf), steps))
+    return views
+
+
+def _spreads_and_steps(values: Floats) -> tuple[Floats, Floats]:
+    """Each column's deviation, with its extremes pulled in; and its usual gap, if its values repeat."""
+    ordered, trim = np.sort(values, axis=0), len(values) // 100
+    gaps, steps = np.diff(ordered, axis=0), np.zeros(values.shape[1])
+    for j in np.flatnonzero((gaps == 0).any(axis=0) & gaps.any(axis=0)):
+        steps[j] = np.median(gaps[gaps[:, j] > 0, j])
+    trimmed = ordered.clip(ordered[trim], ordered[-1 - trim]) - ordered[trim]
+    # No spread is below its step, or a rare category would outweigh everything else once standardised.
+    return np.maximum(trimmed.std(axis=0), steps), steps
+
+
+def _view(standardised: bool, read: Reader | None, values: Floats, scales: Floats, steps: Floats) -> View:
+    centre = values.mean(axis=0)
+    scaled = (values - centre) * scales
+    axes = np.linalg.eigh(scaled.T @ scaled)[1][:, ::-1][:, :_DIMENSIONS] * scales[:, None]
+    grain = (axes * steps[:, None])[steps > 0]
+    place = None if read is None else lambda rows: (read(rows) - centre) @ axes
+    return View(standardised, (values - centre) @ axes, grain, place)
+
+
+def _columns(space: Space, rows: Ints) -> tuple[Reader | None, Floats]:
+    """A reader of numeric columns whose distances follow the space's, if there are such, and their weights."""
+    width = space.data.shape[1]
+    if isinstance(space, MixedSpace) and space.metric != "jaccard":
+        cells = read_dense(space.data, rows)
+        levels = [
+            _levels(column) if nominal else None
+            for column, nominal in zip(cells.T, space.nominal, strict=True)
+        ]
+        widths = [1 if known is None else len(known) for known in levels]
+        indicators = partial(_indicators, space, levels)
+        means = np.ma.masked_invalid(indicators(rows)).mean(axis=0).filled(0)
+        return lambda some: np.nan_to_num(indicators(some) - means), np.repeat(space.weights, widths)
+    if isinstance(space, Vectors) and not isinstance(space, SparseVectors) and width <= _MAX_COLUMNS:
+        return space.features, np.ones(width)
+    return None, np.empty(0)
+
+
+def _levels(column: Floats) -> Floats:
+    """A category's commonest levels. One with a level for each row would otherwise fill the table."""
+    levels, counts = np.unique(np.nan_to_num(column, nan=-1), return_counts=True)
+    return levels[np.argsort(-counts, kind="stable")[:_DIMENSIONS]]
+
+
+def _indicators(space: MixedSpace, levels: list[Floats | None], rows: Ints) -> Floats:
+    """Numbers as they are, and each category as columns that put two levels 1 apart. NaN stays NaN."""
+    cells = read_dense(space.data, rows).T[:, :, None]
+    return np.hstack(
+        [
+            column if known is None else (column == known) / np.sqrt(2) + 0 * column
+            for column, known in zip(cells, levels, strict=True)
+        ]
+    )
