@@ -1,7 +1,7 @@
 """A space's rows in the forms that other people's code takes. Each is a copy, which that code may change."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +11,6 @@ from clustervet.runtime.blocks import slices
 from clustervet.spaces import Space
 from clustervet.spaces.others import MatrixSpace, MixedSpace
 from clustervet.summaries.linkage import require_memory
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _BYTES_A_PAIR = 48  # the square matrix, and the working copies that clusterers make of it
 
@@ -60,7 +57,7 @@ class Codebook:
             order = self.cells[:, j].argsort()
             rows = order[self.cells[order, j].searchsorted(cells[:, j]).clip(max=len(order) - 1)]
             columns.append(frame.iloc[rows, j].reset_index(drop=True))
-        decoded: pd.DataFrame = pd.concat(columns, axis=1)
+        decoded = pd.concat(columns, axis=1)
         return decoded.to_numpy() if given is None else decoded
 
 

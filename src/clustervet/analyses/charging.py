@@ -1,0 +1,67 @@
+"""Index values that cannot be improved by discarding rows."""
+
+import math
+
+import numpy as np
+
+from clustervet.arrays import Ints
+from clustervet.engine import Case
+from clustervet.indices import Estimate, Index
+from clustervet.inputs.partition import Partition, as_partition
+from clustervet.spaces import Space
+from clustervet.summaries.neighbours import neighbours
+
+NOISE_RULE = "joins the nearest cluster, and the value is worsened in proportion to such rows"
+_TINY_SHARE = 0.05
+
+
+def sign(index: Index) -> int:
+    """What a value is multiplied by so that higher is better."""
+    return -1 if index.direction == "lower" else 1
+
+
+def without_tiny(partition: Partition) -> Ints:
+    """The codes, with tiny clusters as noise: single rows, or under both 5% of a typical row's cluster and √n."""
+    sizes = partition.sizes
+    least = min(_TINY_SHARE * (sizes @ sizes) / max(sizes.sum(), 1), math.sqrt(len(partition.codes)))
+    return np.where(np.append(sizes >= max(least, 2), False)[partition.codes], partition.codes, -1)
+
+
+def completed(space: Space, codes: Ints) -> Ints:
+    """The codes, with each noise row in the cluster of the nearest row that has one."""
+    noise, kept = np.flatnonzero(codes < 0), np.flatnonzero(codes >= 0)
+    if not len(noise) or not len(kept):
+        return codes
+    codes = codes.copy()
+    codes[noise] = codes[neighbours(space, 1, noise, kept).indices[:, 0] if len(kept) > 1 else kept]
+    return codes
+
+
+class Charged:
+    """A labelling that pays for its noise under internal indices.
+
+    Noise rows join the nearest cluster, so that leaving out hard rows gains nothing, and the value is then worsened
+    by the share of such rows. DBCV makes its own charge.
+    """
+
+    def __init__(self, space: Space, codes: Ints, whole: Ints | None = None) -> None:
+        self.space, self.codes = space, codes
+        self.whole = completed(space, codes) if whole is None else whole
+        self.case = Case(space=space, partition=as_partition(self.whole))
+
+    def subset(self, rows: Ints) -> "Charged":
+        return Charged(self.space.subset(rows), self.codes[rows], self.whole[rows])
+
+    def value(self, index: Index) -> float:
+        """Raises `Undefined` where the index has no value."""
+        if index.name == "dbcv":
+            return value_of(Case(space=self.space, partition=as_partition(self.codes)), index)
+        value, coverage = value_of(self.case, index), 1 - np.count_nonzero(self.codes < 0) / len(self.codes)
+        if sign(index) * value > 0:
+            return value * coverage
+        return value / coverage
+
+
+def value_of(case: Case, index: Index) -> float:
+    value = case.apply(index)
+    return float(value.value if isinstance(value, Estimate) else value)

@@ -1,0 +1,157 @@
+"""From a null's name to a function that draws spaces like the user's."""
+
+import inspect
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from clustervet.analyses.nulls import models
+from clustervet.analyses.subsample import some_rows
+from clustervet.arrays import Floats
+from clustervet.errors import InputError
+from clustervet.inputs.points import is_sparse
+from clustervet.spaces import Metric, Space, SparseVectors, Vectors, as_space, coordinates
+from clustervet.spaces.others import MatrixSpace, MixedSpace
+from clustervet.spaces.vectors import read_dense
+
+Null: TypeAlias = Callable[[np.random.Generator], Space]
+
+NULLS = {
+    "uniform": "uniform data in a box",
+    "pca": "uniform data in the box of the principal components",
+    "flat": "a uniform box with the same covariance",
+    "gaussian": "one Gaussian with the same covariance",
+    "copula": "columns with one mode each and the same rank correlations",
+    "shuffle": "the same columns shuffled independently",
+}
+"""What each null draws."""
+_FOR_ANY_COLUMNS = ("copula", "shuffle")
+_DENSE_CELLS = 2 * 10**7
+
+
+def plausible_nulls(space: Space) -> tuple[str, ...]:
+    """The nulls that a safe test must beat. Only the copula keeps to the values that any metric allows."""
+    return ("gaussian", "copula") if isinstance(space, Vectors) else ("copula",)
+
+
+def as_null(name: str, space: Space, bounds: Any = None) -> Null:
+    """Fit the named null to `space`. `bounds` are the uniform box's (low, high): numbers, or one a column."""
+    _check(name, space)
+    if isinstance(space, MixedSpace):
+        return _of_mixed(name, space)
+    if name == "shuffle" and isinstance(space, SparseVectors):
+        return partial(_shuffled_sparse, space)
+    table = read_dense(space.data, slice(None)) / space.unit
+    like = (
+        Vectors(table, space.metric, space.columns, space.unit) if isinstance(space, SparseVectors) else space
+    )
+    if name == "uniform":
+        draw = models.uniform(table, None if bounds is None else _as_bounds(bounds, space))
+    else:
+        draw = _MODELS[name](table)
+    if name in ("flat", "gaussian", "copula") and isinstance(space, Vectors):
+        draw = models.same_spread(table, draw)
+    return lambda rng: replace(like, data=draw(rng) * like.unit)
+
+
+def own_null(function: Callable[..., Any], X: Any, metric: Metric, rows: int) -> Null:
+    """A user's `function(rng)` or `function(X, rng)`. Like `X`, its tables are cut down to `rows`."""
+    arguments = inspect.signature(function).parameters.values()
+    needed = [argument for argument in arguments if argument.default is argument.empty]
+
+    def draw(rng: np.random.Generator) -> Space:
+        table = function(rng) if len(needed) < 2 else function(X.copy() if hasattr(X, "copy") else X, rng)
+        space = as_space(table, metric)
+        if space.n < rows:
+            raise InputError(f"null returned {space.n:,} rows. Return as many as X has.")
+        return space.subset(some_rows(space.n, rows, rng))
+
+    return draw
+
+
+_MODELS: dict[str, Callable[[Floats], models.Draw]] = {
+    "pca": models.pca_box,
+    "flat": models.flat,
+    "gaussian": models.gaussian,
+    "copula": models.copula,
+    "shuffle": models.shuffled,
+}
+
+
+def _check(name: str, space: Space) -> None:
+    own = "give null=function, where function(rng) returns data with no groups"
+    if name not in NULLS:
+        raise InputError(f"There is no null named {name!r}. Use one of {', '.join(NULLS)}, or {own}.")
+    if isinstance(space, MatrixSpace):
+        raise InputError(
+            f"Precomputed distances do not say what null data would be. Give the columns, or {own}."
+        )
+    if isinstance(space, MixedSpace) and name not in _FOR_ANY_COLUMNS:
+        raise InputError(
+            f'The {name} null has no meaning under the {space.metric} metric. Use null="copula" or "shuffle".'
+        )
+    if name != "shuffle" and is_sparse(space.data) and math.prod(space.data.shape) > _DENSE_CELLS:
+        raise InputError(
+            f"Null data are dense, and X has {space.data.shape[1]:,} sparse columns. Reduce them first, as with "
+            f'TruncatedSVD; use null="shuffle", which ignores correlations; or {own}.'
+        )
+
+
+def _shuffled_sparse(space: SparseVectors, rng: np.random.Generator) -> Space:
+    """Each entry keeps its column and takes another's row, so that no row is left empty."""
+    from scipy.sparse import csr_array
+
+    entries = space.data.tocoo()
+    return replace(
+        space, data=csr_array((entries.data, (rng.permutation(entries.row), entries.col)), entries.shape)
+    )
+
+
+def _of_mixed(name: str, space: MixedSpace) -> Null:
+    table = read_dense(space.data, slice(None))
+    if name == "shuffle":
+        shuffle = models.shuffled(table)
+        return lambda rng: replace(space, data=shuffle(rng))
+    ranked, codes = _rank_categories(space, table)
+    ranks = models.copula(ranked, space.nominal)
+
+    def draw(rng: np.random.Generator) -> Space:
+        cells = ranks(rng)
+        for j, in_order in codes.items():
+            present = ~np.isnan(cells[:, j])
+            cells[present, j] = in_order[cells[present, j].astype(np.intp)]
+        return replace(space, data=cells)
+
+    return draw
+
+
+def _rank_categories(space: MixedSpace, table: Floats) -> tuple[Floats, dict[int, Floats]]:
+    """Categories have no order, so they take that of their rows along the first principal coordinate.
+
+    Returns the table with ranks for codes, and each nominal column's codes in that order.
+    """
+    axis, ranked, codes = coordinates(space, 1)[:, 0], table.copy(), {}
+    for j in np.flatnonzero(space.nominal).tolist():
+        present = ~np.isnan(table[:, j])
+        levels, slots, counts = np.unique(table[present, j], return_inverse=True, return_counts=True)
+        order = np.argsort(np.bincount(slots, axis[present]) / counts)
+        ranked[present, j], codes[j] = order.argsort()[slots], levels[order]
+    return ranked, codes
+
+
+def _as_bounds(bounds: Any, space: Space) -> tuple[Floats, Floats]:
+    width = space.data.shape[1]
+    try:
+        low, high = (np.broadcast_to(np.asarray(side, np.float64), width) for side in bounds)
+        valid = np.isfinite([low, high]).all() and (low <= high).all()
+    except (TypeError, ValueError):
+        valid = False
+    if not valid:
+        raise InputError(
+            f"bounds must be (low, high), each a number or {width} numbers, with low below high; got {bounds!r}."
+        )
+    return low / space.unit, high / space.unit

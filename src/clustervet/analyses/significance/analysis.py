@@ -1,0 +1,241 @@
+"""Draw null data, cluster each draw in the same way, and score it."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from clustervet.analyses import tendency as groups_test
+from clustervet.analyses.charging import NOISE_RULE, Charged, value_of
+from clustervet.analyses.nulls import Null, as_null, own_null, plausible_nulls
+from clustervet.analyses.significance.result import (
+    CUSTOM,
+    PERMUTATION,
+    Significance,
+    Trial,
+    subject,
+    trials_table,
+    verdict,
+)
+from clustervet.analyses.subsample import LEVEL, check_count, sample_note, some_rows, successes
+from clustervet.arrays import Seed
+from clustervet.clusterers import Clusterer, as_clusterer, is_clusterer
+from clustervet.engine import Case
+from clustervet.errors import InputError, Undefined
+from clustervet.indices import INDICES, Index, select
+from clustervet.inputs.labels import as_labels
+from clustervet.inputs.rows import check_aligned
+from clustervet.runtime.replicates import replicates
+from clustervet.spaces import Metric, Space, as_space
+
+Score: TypeAlias = Callable[[np.random.Generator], float]
+SAFE = "safe"
+_ALIASES = {"box": "uniform", "pca_box": "pca", "normal": "gaussian"}
+
+
+def significance(
+    X: Any,
+    clusterer: Any,
+    *,
+    index: str | None = None,
+    null: str | Sequence[str] | Callable[..., Any] = SAFE,
+    n_resamples: int = 199,
+    rng: Seed = None,
+    metric: Metric = "euclidean",
+    truth: Any = None,
+    bounds: Any = None,
+    max_rows: int | None = 2000,
+    tendency: "groups_test.Tendency | None" = None,
+    **params: Any,
+) -> Significance:
+    """Test whether a clusterer scores better on the data than on data with no groups.
+
+    Parameters
+    ----------
+    X, metric
+        As for `evaluate`.
+    clusterer : name, estimator or function
+        It is fitted again on every draw, with any other keywords (such as `k=3`) as its parameters. With `truth`
+        it may be labels.
+    index : str
+        By default "sse"; "silhouette" under metrics that have no centres; "adjusted_rand" with `truth`.
+    null : name, names or function
+        "safe" must beat a Gaussian and a copula, and requires separated groups as `tendency` finds them. Single
+        nulls are "uniform" (or "box"), "pca", "flat", "gaussian", "copula" and "shuffle"; a list must all be
+        beaten. `function(rng)` or `function(X, rng)` returns a table of your own.
+    n_resamples : int
+        Draws from each null. The least p-value is 1 / (n_resamples + 1).
+    truth : sequence, optional
+        Known classes. An external index is then tested against shuffled labels.
+    bounds : (low, high), optional
+        The box of the uniform null, which they select; the bounding box of `X` by default.
+    max_rows : int or None
+        Larger data are tested on a random sample of this many rows. The permutation test uses all rows.
+    tendency : Tendency, optional
+        The result of `tendency(X)`, if it is at hand.
+
+    Examples
+    --------
+    >>> import numpy as np, clustervet as cv
+    >>> X = np.random.default_rng(0).normal(size=(200, 2))
+    >>> cv.significance(X, "kmeans", k=2, rng=0).significant
+    False
+    >>> X[:100] += 6
+    >>> cv.significance(X, "kmeans", k=2, rng=0).pvalue
+    0.005
+    """
+    count, rng = check_count("n_resamples", n_resamples), np.random.default_rng(rng)
+    if truth is not None:
+        if null not in (SAFE, PERMUTATION) or bounds is not None:
+            raise InputError("With truth, the null is shuffled labels. Leave out null and bounds, or truth.")
+        return _against_shuffles(X, clusterer, truth, index or "adjusted_rand", count, rng, metric, params)
+    if not is_clusterer(clusterer):
+        raise InputError(
+            "An internal index needs a clusterer, which is fitted again on null data: any labels beat shuffled "
+            'ones. Give one, as in "kmeans", k=3; or give truth, to test labels against known classes.'
+        )
+    whole = as_space(X, metric)
+    chosen, method = _internal_index(index, whole), as_clusterer(clusterer, **params).for_data(whole, X)
+    rows = some_rows(whole.n, max_rows, rng)
+    space, notes = whole.subset(rows), sample_note(len(rows), whole.n)
+    safe = isinstance(null, str) and null == SAFE and bounds is None
+    nulls = {CUSTOM: own_null(null, X, metric, space.n)} if callable(null) else _named(null, space, bounds)
+
+    observed = Charged(space, method.labels(space, rng))
+    if (noise := np.mean(observed.codes < 0)) and noise < 1 and chosen.name != "dbcv":
+        notes.append(f"{noise:.1%} of the rows are noise. Here and under the null, each {NOISE_RULE}.")
+    if safe and tendency is None:
+        tendency = groups_test.tendency(whole, rng=rng, repeats=1, n_resamples=0)
+    draws = {name: partial(_refitted, draw, method, chosen) for name, draw in nulls.items()}
+    groups = tendency.pvalue if safe and tendency is not None else None
+    return _test(chosen, str(method), observed.value, draws, count, rng, (space.n, whole.n), notes, groups)
+
+
+def _against_shuffles(
+    X: Any,
+    clusterer: Any,
+    truth: Any,
+    index: str,
+    count: int,
+    rng: np.random.Generator,
+    metric: Metric,
+    params: dict[str, Any],
+) -> Significance:
+    chosen = _directed(index, "external")
+    if chosen.kind != "external":
+        raise InputError(f"The index {index} does not use truth. Leave truth out, or name an external index.")
+    check_aligned(X=X, labels=clusterer, truth=truth)
+    name, labels = "the labels", clusterer
+    if is_clusterer(clusterer):
+        space = as_space(X, metric)
+        method = as_clusterer(clusterer, **params).for_data(space, X)
+        name, labels = str(method), method.labels(space, rng)
+    elif params:
+        raise InputError(f"Labels take no parameters; got {', '.join(params)}.")
+    groups = as_labels(labels)
+    n = len(groups.slots)
+    classes = as_labels(truth, "truth", n)
+
+    def shuffled(rng: np.random.Generator) -> float:
+        return value_of(
+            Case(truth=classes, groups=groups._replace(slots=rng.permutation(groups.slots))), chosen
+        )
+
+    observed = partial(value_of, Case(truth=classes, groups=groups))
+    return _test(chosen, name, observed, {PERMUTATION: shuffled}, count, rng, (n, n), [], None)
+
+
+def _test(
+    index: Index,
+    clusterer: str,
+    observe: Callable[[Index], float],
+    draws: dict[str, Score],
+    count: int,
+    rng: np.random.Generator,
+    rows: tuple[int, int],
+    notes: list[str],
+    groups: float | None,
+) -> Significance:
+    try:
+        statistic = observe(index)
+    except Undefined as reason:
+        statistic, trials = math.nan, [Trial.of(name, index, math.nan, np.empty(0), 0) for name in draws]
+        hardest, sentence = (
+            trials[0],
+            f"There is no test: the {index.name} of {clusterer} is undefined, as {reason}.",
+        )
+    else:
+        trials = []
+        for name, draw in draws.items():
+            outcomes = replicates(partial(_or_nan, draw), count, rng, f"Null: {name}")
+            values = np.array(successes(outcomes, f"draws from the {name} null", notes))
+            trials.append(Trial.of(name, index, statistic, values, count - len(values)))
+        hardest = max(trials, key=lambda trial: (trial.pvalue, -trial.effect_size))
+        sentence = verdict(subject(index, statistic, clusterer), trials, hardest, groups)
+    if (count + 1) * LEVEL < 1:
+        notes.append(f"With {count} draws no p-value can reach {LEVEL}. Raise n_resamples.")
+    pvalue = max(hardest.pvalue, groups or 0)
+    return Significance(
+        index=index.name,
+        direction=index.direction,
+        clusterer=clusterer,
+        statistic=statistic,
+        pvalue=pvalue,
+        significant=pvalue <= LEVEL,
+        null=hardest.null,
+        null_distribution=hardest.values,
+        effect_size=hardest.effect_size,
+        nulls=trials_table(trials),
+        distributions={trial.null: trial.values for trial in trials},
+        tendency_pvalue=groups,
+        n_resamples=count,
+        failed=sum(trial.failed for trial in trials),
+        rows=rows[0],
+        total_rows=rows[1],
+        verdict=sentence,
+        notes=tuple(notes),
+    )
+
+
+def _refitted(draw: Null, method: Clusterer, index: Index, rng: np.random.Generator) -> float:
+    space = draw(rng)
+    return Charged(space, method.labels(space, rng)).value(index)
+
+
+def _or_nan(draw: Score, rng: np.random.Generator) -> float:
+    try:
+        return draw(rng)
+    except Undefined:
+        return math.nan
+
+
+def _named(null: str | Sequence[str], space: Space, bounds: Any) -> dict[str, Null]:
+    if not isinstance(null, str | list | tuple) or not null:
+        raise InputError(f"null must be a name, a list of names or a function; got {null!r}.")
+    if null == SAFE:
+        null = plausible_nulls(space) if bounds is None else "uniform"
+    names = [_ALIASES.get(name, name) for name in ([null] if isinstance(null, str) else null)]
+    if bounds is not None and "uniform" not in names:
+        raise InputError('bounds belong to the uniform null. Give null="uniform", or leave them out.')
+    return {name: as_null(name, space, bounds) for name in names}
+
+
+def _internal_index(name: str | None, space: Space) -> Index:
+    def suits(index: Index) -> bool:
+        return index.metrics is None or space.metric in index.metrics
+
+    index = _directed(name or ("sse" if suits(INDICES["sse"]) else "silhouette"), "internal")
+    if not suits(index):
+        raise InputError(f'{name} has no meaning under the {space.metric} metric. Use index="silhouette".')
+    return index
+
+
+def _directed(name: str, kind: Any) -> Index:
+    (index,) = select([name], ["internal", kind])
+    if index.direction is None:
+        raise InputError(
+            f"No value of {name} is better than another, so it cannot be tested. Use another index."
+        )
+    return index

@@ -1,0 +1,218 @@
+"""Stability under resampling, each figure beside its baseline."""
+
+import math
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from clustervet.analyses.charging import completed
+from clustervet.analyses.stability.baseline import Baseline, baseline
+from clustervet.analyses.stability.refits import Recovery, mean_of, refit
+from clustervet.analyses.subsample import (
+    LEVEL,
+    check_count,
+    sample_note,
+    simulated_pvalue,
+    some_rows,
+    successes,
+)
+from clustervet.arrays import Array, Floats, Ints, Seed
+from clustervet.clusterers import Clusterer, as_clusterer, is_clusterer
+from clustervet.clusterers.named import Named
+from clustervet.display import HIDDEN, Result, Table, as_text
+from clustervet.errors import InputError
+from clustervet.inputs.partition import Partition, as_partition
+from clustervet.inputs.rows import check_aligned
+from clustervet.runtime.replicates import replicates
+from clustervet.spaces import Metric, Space, as_space
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+RECOVERED, DISSOLVED = 0.75, 0.5  # Hennig's (2007) marks on the Jaccard scale
+_FEWEST_ROWS = 8
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Stability(Result):
+    """How well refits recover a clustering. Each `null_` figure is the clusterer's on data with no groups.
+
+    Attributes
+    ----------
+    clusters : Table
+        Each cluster's mean `jaccard` with its best match, the share of refits in which that was 0.5 or less
+        (`dissolved`), its rows' mean `confidence`, and whether it is `stable`: a Jaccard of 0.75 or more that
+        beats the baseline at the 5% level.
+    adjusted_rand, prediction_strength, mean_confidence : float
+        Means over the refits. NaN with fewer than two clusters.
+    confidence, labels : array
+        For each row, the share of refits that kept it in its cluster (NaN for noise and rows not sampled), and
+        that cluster.
+    pvalue, stable
+        Of `adjusted_rand` against 19 null tables, so 0.05 at least; and whether it is that low, with a mean
+        Jaccard of 0.75 or more.
+    n_resamples, failed, rows, total_rows : int
+        Refits, failed refits and null tables, and how many rows were sampled of how many.
+    """
+
+    clusterer: str
+    clusters: Table
+    adjusted_rand: float
+    null_adjusted_rand: float
+    prediction_strength: float
+    null_prediction_strength: float
+    mean_confidence: float
+    null_confidence: float
+    pvalue: float
+    stable: bool
+    verdict: str
+    notes: tuple[str, ...]
+    n_resamples: int
+    failed: int
+    rows: int
+    total_rows: int
+    confidence: Floats = field(metadata=HIDDEN)
+    labels: Array = field(metadata=HIDDEN)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each cluster."""
+        return self.clusters.to_frame()
+
+    def sections(self) -> list[str | Table]:
+        if math.isnan(self.adjusted_rand):
+            return [self.verdict, *self.notes]
+        figures = {
+            "figure": ["adjusted_rand", "prediction_strength", "confidence"],
+            "these data": [self.adjusted_rand, self.prediction_strength, self.mean_confidence],
+            "no groups": [self.null_adjusted_rand, self.null_prediction_strength, self.null_confidence],
+        }
+        return [self.verdict, Table(figures, "Stability"), self.clusters, *self.notes]
+
+
+def stability(
+    X: Any,
+    clusterer: Any,
+    *,
+    labels: Any = None,
+    n_resamples: int = 50,
+    rng: Seed = None,
+    metric: Metric = "euclidean",
+    max_rows: int | None = 2000,
+    **params: Any,
+) -> Stability:
+    """Refit a clusterer on resampled rows, and on data with no groups for a baseline.
+
+    Stable is not separated: a ring or an arc can be cut in the same places every time. See `separation`.
+
+    Parameters
+    ----------
+    X, metric
+        As for `evaluate`.
+    clusterer : name, estimator or function
+        Any other keywords (such as `k=3`) are its parameters.
+    labels : sequence, optional
+        The clustering to recover; the clusterer's own by default. A named clusterer takes its k from them.
+    n_resamples : int
+        Refits, each on 80% of the rows, and on two halves for the prediction strength.
+    max_rows : int or None
+        Larger data are judged on a random sample of this many rows.
+
+    Examples
+    --------
+    >>> import numpy as np, clustervet as cv
+    >>> X = np.random.default_rng(0).normal(size=(200, 2)) * [5, 1]
+    >>> result = cv.stability(X, "kmeans", k=2, rng=0)
+    >>> result.adjusted_rand > 0.8, result.stable
+    (True, False)
+    """
+    if not is_clusterer(clusterer):
+        raise InputError('stability needs a clusterer to refit, as in stability(X, "kmeans", labels=labels).')
+    count, rng = check_count("n_resamples", n_resamples), np.random.default_rng(rng)
+    check_aligned(X=X, labels=labels)
+    whole = as_space(X, metric)
+    method, rows = as_clusterer(clusterer, **params).for_data(whole, X), some_rows(whole.n, max_rows, rng)
+    if len(rows) < _FEWEST_ROWS:
+        raise InputError(f"Stability needs {_FEWEST_ROWS} rows or more to resample; there are {len(rows)}.")
+    partition = as_partition(_fitted(whole, rows, method, rng) if labels is None else labels, whole.n)
+    if isinstance(method, Named) and method.takes("k") and "k" not in method.params:
+        method = method.with_params(k=max(partition.k, 1))
+
+    space, codes, k, notes = (
+        whole.subset(rows),
+        partition.codes[rows],
+        partition.k,
+        sample_note(len(rows), whole.n),
+    )
+    if k < 2:
+        unknown = np.full(1, math.nan)
+        refits = [Recovery(unknown.repeat(k), unknown.repeat(len(rows)), math.nan, math.nan)] * count
+        null = Baseline(np.full((1, k), math.nan), unknown, unknown, unknown, 0)
+    else:
+        refits = successes(replicates(partial(refit, space, codes, k, method), count, rng), "refits", notes)
+        null = baseline(space, np.bincount(codes[codes >= 0], minlength=k), method, rng, notes)
+    mean, confidence = Recovery.mean(refits), np.full(whole.n, math.nan)
+    confidence[rows] = mean.confidence
+    clusters = _clusters(partition, np.array([one.jaccard for one in refits]), confidence, null)
+    pvalue = simulated_pvalue(mean.adjusted_rand, null.adjusted_rand) if k > 1 else math.nan
+    stable = pvalue <= LEVEL and bool(mean_of(mean.jaccard) >= RECOVERED)
+    return Stability(
+        clusterer=str(method),
+        clusters=clusters,
+        adjusted_rand=mean.adjusted_rand,
+        null_adjusted_rand=float(null.adjusted_rand.mean()),
+        prediction_strength=mean.prediction_strength,
+        null_prediction_strength=float(null.prediction_strength.mean()),
+        mean_confidence=float(mean_of(mean.confidence)),
+        null_confidence=float(null.confidence.mean()),
+        pvalue=pvalue,
+        stable=stable,
+        verdict=_verdict(clusters, mean.adjusted_rand, float(null.adjusted_rand.mean()), pvalue, stable),
+        notes=tuple(notes),
+        n_resamples=count,
+        failed=count - len(refits) + null.failed,
+        rows=space.n,
+        total_rows=whole.n,
+        confidence=confidence,
+        labels=partition.codes if labels is None else partition.names_of(partition.codes),
+    )
+
+
+def _fitted(whole: Space, rows: Ints, method: Clusterer, rng: np.random.Generator) -> Ints:
+    """The labels of the sample, noise included, carried to the other rows by their nearest neighbour."""
+    shifted = np.full(whole.n, -1)
+    shifted[rows] = method.labels(whole.subset(rows), rng) + 1
+    return completed(whole, shifted) - 1
+
+
+def _clusters(partition: Partition, jaccards: Floats, confidence: Floats, null: Baseline) -> Table:
+    jaccard = mean_of(jaccards)
+    beats = [simulated_pvalue(*pair) <= LEVEL for pair in zip(jaccard, null.jaccard.T, strict=True)]
+    columns = {
+        "cluster": partition.names,
+        "size": partition.sizes,
+        "jaccard": jaccard,
+        "null_jaccard": mean_of(null.jaccard),
+        "dissolved": mean_of(np.where(np.isnan(jaccards), np.nan, jaccards <= DISSOLVED)),
+        "confidence": [float(mean_of(confidence[partition.members(c)])) for c in range(partition.k)],
+        "stable": (jaccard >= RECOVERED) & np.array(beats, bool),
+    }
+    return Table(columns, "Clusters")
+
+
+def _verdict(clusters: Table, rand: float, null: float, pvalue: float, stable: bool) -> str:
+    if len(clusters) < 2:
+        return "Stability is undefined: there are fewer than two clusters."
+    figures = f"adjusted Rand {rand:.2f} against {null:.2f}"
+    if stable:
+        overall = f"More stable than on data with no groups ({figures})."
+    elif pvalue <= LEVEL:
+        overall = f"Not stable, though more so than on data with no groups ({figures})."
+    else:
+        overall = f"No evidence of more stability than on data with no groups ({figures})."
+    weak = clusters["cluster"][clusters["jaccard"] < RECOVERED].tolist()
+    if not weak:
+        return overall
+    named = ": " + ", ".join(map(as_text, weak)) if len(weak) <= 10 else ""
+    return f"{overall} Refits do not recover {len(weak)} of the {len(clusters)} clusters{named}."

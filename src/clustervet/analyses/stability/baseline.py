@@ -1,0 +1,66 @@
+"""The stability of the same clusterer on data with no groups."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from clustervet.analyses.nulls import Null, as_null
+from clustervet.analyses.stability.refits import Recovery, mean_of, refit
+from clustervet.analyses.subsample import successes
+from clustervet.arrays import Floats, Ints
+from clustervet.clusterers import Clusterer
+from clustervet.clusterers.views import all_distances
+from clustervet.runtime.replicates import replicates
+from clustervet.spaces import Space, SparseVectors, Vectors, coordinates
+from clustervet.spaces.others import MatrixSpace
+
+TABLES = 19  # the fewest with which a p-value reaches 0.05
+_REFITS = 3
+_DIMENSIONS = 50
+_WIDEST_DENSE = 2000
+
+
+class Baseline(NamedTuple):
+    """One entry for each null table. One on which the clusterer finds fewer than two clusters scores 0."""
+
+    jaccard: Floats  # for each of the user's clusters, that of the null cluster nearest in size
+    confidence: Floats
+    adjusted_rand: Floats
+    prediction_strength: Floats
+    failed: int
+
+
+def baseline(
+    space: Space, sizes: Ints, method: Clusterer, rng: np.random.Generator, notes: list[str]
+) -> Baseline:
+    """Draw null tables, and put each through the same refits as the data."""
+    outcomes = replicates(partial(_on_null, _null(space, notes), sizes, method), TABLES, rng, "Baseline")
+    tables = successes(outcomes, "null tables", notes)
+    jaccard, confidence, rand, strength = (np.array(figure) for figure in zip(*tables, strict=True))
+    return Baseline(jaccard, confidence, rand, strength, TABLES - len(tables))
+
+
+def _on_null(draw: Null, sizes: Ints, method: Clusterer, rng: np.random.Generator) -> Recovery:
+    space = draw(rng)
+    codes = method.labels(space, rng)
+    found = np.bincount(codes[codes >= 0])
+    if len(found) < 2:
+        return Recovery(np.zeros(len(sizes)), np.zeros(()), 0.0, 0.0)
+    mean = Recovery.mean([refit(space, codes, len(found), method, rng) for _ in range(_REFITS)])
+    alike = np.abs(found - sizes[:, None]).argmin(axis=1)
+    return mean._replace(jaccard=mean.jaccard[alike], confidence=mean_of(mean.confidence))
+
+
+def _null(space: Space, notes: list[str]) -> Null:
+    """The copula; for distances alone and for very wide sparse data, the nearest thing that they allow."""
+    if isinstance(space, SparseVectors) and space.data.shape[1] > _WIDEST_DENSE:
+        notes.append("The baseline shuffles each sparse column, and so is low if the columns are correlated.")
+        return as_null("shuffle", space)
+    if not isinstance(space, MatrixSpace):
+        return as_null("copula", space)
+    notes.append("The baseline is drawn in the principal coordinates of the distances.")
+    draw = as_null("copula", Vectors(coordinates(space, _DIMENSIONS), "euclidean"))
+    like = replace(space, size=space.n, rows=np.arange(space.n))
+    return lambda rng: replace(like, data=all_distances(draw(rng)) * like.unit)
