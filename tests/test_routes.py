@@ -15,7 +15,7 @@ from clustervet.inputs.partition import as_partition
 from clustervet.spaces import Space, as_space, coordinates
 from clustervet.summaries.ledger import Ledger
 from clustervet.summaries.neighbours import neighbours
-from clustervet.summaries.pruning import pruned_sweep
+from clustervet.summaries.pruning import visit_nearest
 from clustervet.summaries.silhouettes import Silhouettes
 from tests import naive
 
@@ -110,9 +110,12 @@ def test_pruning_is_exact_for_awkward_clusters(seed):
     X = spread + 25 * rng.normal(size=(k, d))[labels]
     weights = rng.integers(1, 4, len(X)) if seed % 3 == 0 else np.ones(len(X), int)
     ledger = Ledger(as_partition(labels, weights=weights.astype(float)))
-    assert pruned_sweep(as_space(X), ledger)
+    rows = np.arange(0, len(X), 1 if seed < 8 else 3)
+    assert visit_nearest(as_space(X), ledger, rows)
     expected = naive.silhouettes(naive.distances(X.repeat(weights, axis=0)), labels.repeat(weights))
-    np.testing.assert_allclose(Silhouettes.of(ledger).values.repeat(weights), expected, atol=1e-12)
+    np.testing.assert_allclose(
+        Silhouettes.of(ledger).values[rows], expected[weights.cumsum()[rows] - 1], atol=1e-12
+    )
 
 
 @pytest.mark.parametrize("indices", [None, ["silhouette"]])

@@ -8,6 +8,7 @@ import numpy as np
 from clustervet.arrays import Array
 from clustervet.errors import InputError
 from clustervet.inputs.points import Points, as_points, is_sparse
+from clustervet.kernels.matrix import first_fault
 from clustervet.runtime.blocks import in_order, slices
 
 # Rounding in the product form of distances, relative to the largest: less than this is not a fault.
@@ -26,7 +27,7 @@ def as_matrix(X: Any) -> Points:
         fault = _fault(points.data, _ROUNDING * points.magnitude)
     if fault:
         raise InputError(f'X is not a distance matrix, as metric="precomputed" needs: {fault}.')
-    return points
+    return points._replace(data=_compilable(points.data))
 
 
 def condensed_rows(pairs: int) -> int:
@@ -45,6 +46,11 @@ def refuse_matrix(points: Points) -> None:
         )
 
 
+def _compilable(matrix: Array) -> Array:
+    """Numba has no half or long floats, and no foreign byte order."""
+    return matrix if matrix.dtype.isnative and matrix.dtype.char not in "eg" else matrix.astype(np.float64)
+
+
 def _filled(X: Any) -> Array:
     """A sparse matrix that omits only true zeros. Rows 0 apart are equally far from every other row."""
     if 4 * X.nnz >= math.prod(X.shape) and X.shape[0] == X.shape[-1]:
@@ -59,19 +65,13 @@ def _fault(matrix: Array, slack: float) -> str | None:
     if abs(matrix[row, row]) > slack:
         return f"its diagonal contains non-zero entries, {matrix[row, row]} in row {row}. For similarities, pass 1 - X"
 
-    def in_strip(part: slice) -> str | None:
-        for other in slices(len(matrix), 256, part.start):  # tiles, so that the transpose stays in the cache
-            tile = matrix[part, other].astype(np.float64, copy=False)
-            gaps = np.abs(tile - matrix[other, part].T)
-            if gaps.max() > slack or tile.min() < -slack:
-                at = gaps.argmax() if gaps.max() > slack else tile.argmin()
-                i, j = np.add(np.unravel_index(at, tile.shape), (part.start, other.start))
-                if gaps.max() <= slack:
-                    return f"X[{i}, {j}] is negative ({matrix[i, j]})"
-                return (
-                    f"it is not symmetric, X[{i}, {j}] being {matrix[i, j]} and X[{j}, {i}] {matrix[j, i]}. "
-                    "If only one triangle is filled, pass X + X.T"
-                )
-        return None
-
-    return next(filter(None, in_order(in_strip, slices(len(matrix), 256), "Checking")), None)
+    matrix, strips = _compilable(matrix), slices(len(matrix), 256)
+    for i, j in in_order(lambda rows: first_fault(matrix, rows.start, rows.stop, slack), strips, "Checking"):
+        if i >= 0 and matrix[i, j] < -slack:
+            return f"X[{i}, {j}] is negative ({matrix[i, j]})"
+        if i >= 0:
+            return (
+                f"it is not symmetric, X[{i}, {j}] being {matrix[i, j]} and X[{j}, {i}] {matrix[j, i]}. "
+                "If only one triangle is filled, pass X + X.T"
+            )
+    return None

@@ -7,6 +7,7 @@ import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.errors import InputError
+from clustervet.kernels.trees import lay_out
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,21 +55,15 @@ def as_tree(tree: Any, n: int | None = None) -> Tree:
             f"tree joins {leaves:,} rows, but X has {n:,}. Build the whole tree on the same rows."
         )
     children = _checked_children(merges)
-    sizes, starts = [1] * leaves, [0] * (2 * leaves - 1)
-    for left, right in children:
-        sizes.append(sizes[left] + sizes[right])
+    sizes, starts = np.ones(2 * leaves - 1, np.intp), np.zeros(2 * leaves - 1, np.intp)
+    lay_out(children, sizes, starts)
     if merges.shape[1] == 4 and (wrong := np.flatnonzero(merges[:, 3] != sizes[leaves:])).size:
         row = wrong[0]
         raise InputError(
             f"tree row {row} counts {merges[row, 3]:g} rows, but its children hold {sizes[leaves + row]}."
         )
-    joins = np.empty(leaves - 1, np.intp)
-    for merge, (left, right) in reversed(list(enumerate(children))):
-        starts[left] = starts[leaves + merge]
-        starts[right] = starts[left] + sizes[left]
-        joins[starts[right] - 1] = merge
-    linkage = np.column_stack((merges[:, :3], sizes[leaves:]))
-    return Tree(linkage, np.argsort(starts[:leaves]), np.array(starts), np.array(sizes), joins)
+    linkage, joins = np.column_stack((merges[:, :3], sizes[leaves:])), starts[children[:, 1]].argsort()
+    return Tree(linkage, starts[:leaves].argsort(), starts, sizes, joins)
 
 
 def _from_estimator(model: Any) -> Floats:
@@ -93,7 +88,7 @@ def _as_linkage(tree: Any) -> Floats:
     return merges
 
 
-def _checked_children(merges: Floats) -> list[list[int]]:
+def _checked_children(merges: Floats) -> Ints:
     children, heights = merges[:, :2], merges[:, 2]
     made = len(merges) + 1 + np.arange(len(merges))[:, None]
     faults = {
@@ -107,4 +102,4 @@ def _checked_children(merges: Floats) -> list[list[int]]:
     uses = np.bincount(children.astype(np.intp).ravel())
     if uses.max() > 1:
         raise InputError(f"tree joins node {uses.argmax()} more than once. Each node has one parent.")
-    return list(children.astype(np.intp).tolist())
+    return children.astype(np.intp, order="C")

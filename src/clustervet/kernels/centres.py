@@ -49,9 +49,10 @@ def to_own_and_last(rows: Floats, codes: Ints, anchors: Floats, offsets: Floats,
 @kernel
 def to_each(rows: Floats, anchors: Floats, offsets: Floats, out: Floats) -> None:
     """The squared distance from each centre to each row."""
-    for centre in range(len(out)):
-        for i in range(len(rows)):
-            out[centre, i] = _squared(rows, i, anchors, offsets, centre)
+    for start in range(0, len(rows), 16):  # a few rows stay in the cache while the centres pass
+        for centre in range(len(out)):
+            for i in range(start, min(start + 16, len(rows))):
+                out[centre, i] = _squared(rows, i, anchors, offsets, centre)
 
 
 @kernel

@@ -58,7 +58,7 @@ def given(distances: Floats) -> Operands:
 def new_tile(block: Operands) -> Floats:
     """Room for four rows of a strip: as many panels as stay in the cache while every left row passes."""
     lanes = block.right.shape[1]
-    panels = max(1, min(2**18 // (LANE_BYTES * block.left.shape[1]), 512 // lanes))
+    panels = max(1, min(2**18 // (LANE_BYTES * block.left.shape[1]), 256 // lanes))
     return _aligned((4, panels * lanes), block.left.dtype)
 
 
@@ -108,8 +108,9 @@ def _fill(
     lanes, rows = right.shape[1], min(4, len(left) - i)
     if kind == GIVEN:
         for r in range(rows):
+            known = left[i + r, j:]
             for c in range(m):
-                tile[r, c] = left[i + r, j + c]
+                tile[r, c] = known[c]
         return
     panel = j // lanes * left.shape[1]
     for at in range(0, m, lanes):

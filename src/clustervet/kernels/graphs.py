@@ -54,42 +54,14 @@ def keep_lightest(
     block: Floats, rows: Ints, cols: Ints, cores: Floats, groups: Ints, lightest: Floats, ends: Ints
 ) -> None:
     """Keep each row's lightest edge out of its group: least mutual reachability, then distance, then first."""
+    their_cores, their_groups = cores[cols], groups[cols]
     for i, row in enumerate(rows):
-        reach, length, end = lightest[0, i], lightest[1, i], ends[i]
+        reach, length, end, lengths = lightest[0, i], lightest[1, i], ends[i], block[i]
+        core, group = cores[row], groups[row]
         for j in range(len(cols)):
-            if block[i, j] <= reach and groups[cols[j]] != groups[row]:
-                weight = max(block[i, j], cores[row], cores[cols[j]])
-                if weight < reach or (weight == reach and block[i, j] < length):
-                    reach, length, end = weight, block[i, j], cols[j]
+            # One test without branches inside it, which is nearly always false.
+            if (lengths[j] <= reach) & (their_cores[j] <= reach) & (their_groups[j] != group):
+                weight = max(lengths[j], core, their_cores[j])
+                if weight < reach or lengths[j] < length:
+                    reach, length, end = weight, lengths[j], cols[j]
         lightest[0, i], lightest[1, i], ends[i] = reach, length, end
-
-
-@kernel
-def sum_against_tree(block: Floats, row: int, col: int, joins: Ints, heights: Floats, shift: float) -> Floats:
-    """Sum d, d squared and d times the merge height, with d a distance less `shift`, above the diagonal.
-
-    The block starts at the places `row` and `col` of the leaf order. Two places are joined by the last of the
-    merges between them: either the last before the block's columns, or the last within them.
-    """
-    rows, cols = block.shape
-    within, height_within, sums = np.empty(cols, np.intp), np.empty(cols), np.zeros(3)
-    before = -1
-    for place in range(row + rows, col):
-        before = max(before, joins[place])
-    for i in range(rows - 1, -1, -1):
-        first = i + 1 if row == col else 0
-        if row != col:
-            before = max(before, joins[row + i])
-        if row == col or i == rows - 1:
-            last = -1
-            for j in range(first, cols):
-                last = max(last, joins[col + j - 1]) if j else -1
-                within[j], height_within[j] = last, heights[last]
-        plain = squares = products = 0.0
-        height_before = heights[before]
-        for j in range(np.uint64(first), np.uint64(cols)):
-            d = block[i, j] - shift
-            plain, squares = plain + d, squares + d * d
-            products += d * (height_within[j] if within[j] > before else height_before)
-        sums[0], sums[1], sums[2] = sums[0] + plain, sums[1] + squares, sums[2] + products
-    return sums

@@ -26,23 +26,28 @@ def tally(
     (the `nearest`), and its sum so far to a cluster left `unfinished`, whose other members come next.
     """
     own, others, least, carried = by_row[0], by_row[1], by_row[2], by_row[3]
-    for group in range(len(sums)):
-        cluster = first + group
+    done = len(sums) - unfinished
+    for i in range(len(rows)):
+        sums[0, i] += carried[rows[i]]
+        carried[rows[i]] = sums[done, i] if unfinished else 0.0
+    shares = np.empty(done)
+    for group in range(done):
+        shares[group] = 1 / mass[first + group]
+    for start in range(0, done, 32):  # so many lines of `sums` stay in the cache as the rows pass
         for i in range(len(rows)):
             row = rows[i]
-            total = sums[group, i] + carried[row]
-            carried[row] = 0.0
-            if unfinished and group == len(sums) - 1:
-                carried[row] = total
-            elif codes[row] >= 0:
+            code, outward, best, closest = codes[row], 0.0, least[row], nearest[row]
+            for group in range(start, min(start + 32, done) if code >= 0 else 0):
+                total = sums[group, i]
                 if len(between):
-                    between[codes[row], cluster] += weights[row] * total
-                if codes[row] == cluster:
+                    between[code, first + group] += weights[row] * total
+                if first + group == code:
                     own[row] = total
                 else:
-                    others[row] += total
-                    if total / mass[cluster] < least[row]:
-                        least[row], nearest[row] = total / mass[cluster], cluster
+                    outward += total
+                    if total * shares[group] < best:
+                        best, closest = total * shares[group], first + group
+            others[row], least[row], nearest[row] = others[row] + outward, best, closest
 
 
 @kernel

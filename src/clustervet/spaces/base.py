@@ -36,6 +36,11 @@ class Space:
         """The most rows on either side of a block, so that it takes little memory and about 100 ms at most."""
         return int(np.clip(2**21 // self.data.shape[1], 64, 2048))
 
+    @property
+    def reads_along_rows(self) -> bool:
+        """Whether distances are stored, so that reading each twice in order beats reading it once at random."""
+        return False
+
     def operands(self, rows: Ints, cols: Ints) -> Operands:
         """The block between `rows` and `cols`, as the kernels take it."""
         raise NotImplementedError

@@ -68,7 +68,7 @@ def _unit(magnitude: float) -> float:
 
 
 def _matrix_space(points: Points) -> Space:
-    data = points.data.astype(np.float32) if points.data.dtype == np.float16 else points.data
+    data = points.data.T if points.data.shape[1] > 1 and points.data.flags.f_contiguous else points.data
     size = condensed_rows(len(data)) if data.shape[1] == 1 else len(data)
     return MatrixSpace(data, "precomputed", None, _unit(points.magnitude), size=size, rows=np.arange(size))
 

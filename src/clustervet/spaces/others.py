@@ -47,6 +47,10 @@ class MatrixSpace(Space):
     def block_side(self) -> int:
         return 1024
 
+    @property
+    def reads_along_rows(self) -> bool:
+        return bool(self.data.shape[1] > 1)
+
     def subset(self, rows: Ints) -> Self:
         return replace(self, rows=self.rows[rows])
 

@@ -12,7 +12,7 @@ from clustervet.runtime.blocks import anywhere, slices
 from clustervet.spaces import Space
 from clustervet.summaries.ledger import Ledger
 from clustervet.summaries.silhouettes import Silhouettes
-from clustervet.summaries.sweep import Block, block_sums, empty_planes, sweep, triangle
+from clustervet.summaries.sweep import Block, all_pairs, block_sums, empty_planes, sweep
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class PairSums:
 
 def pair_sums(space: Space, partition: Partition) -> PairSums:
     ledger = Ledger(partition, full=True)
-    sweep(space, ledger, triangle(space, partition.span()))
+    sweep(space, ledger, all_pairs(space, partition))
     return PairSums.of(ledger)
 
 
@@ -74,7 +74,8 @@ def shared_sweep(space: Space, partitions: Sequence[Partition], full: bool) -> l
 
     # With many cells, fewer points at a time keep the sums in the cache.
     tasks = [
-        cells.order[some] for some in slices(space.n, min(space.block_side, 512 if cells.k < 2000 else 256))
+        np.arange(some.start, some.stop)
+        for some in slices(space.n, min(space.block_side, 512 if cells.k < 2000 else 256))
     ]
     for points, totals in zip(tasks, anywhere(totals_of, tasks, "Distances"), strict=True):
         for ledger, start, stop in zip(ledgers, starts, starts[1:], strict=False):

@@ -48,18 +48,23 @@ class Shapes(NamedTuple):
         return np.asarray(np.fmax(gap, np.where(above > 1e-6 * mean, bound, 0)) * (1 - 1e-9))
 
 
-def worth_pruning(space: Space, partition: Partition) -> bool:
-    """Whether the pairs outweigh the fixed cost of bounding each cluster and handing out its blocks."""
-    n, k = len(partition.order), partition.k
-    dense = isinstance(space, Vectors) and not isinstance(space, SparseVectors) and space.kind == EUCLIDEAN
-    return dense and k > 3 and n > 100 * k and n * n * (8 + space.data.shape[1]) > 5e7 * k
-
-
-def pruned_sweep(space: Space, ledger: Ledger) -> bool:
-    """Fill the ledger, unless a probe shows that visiting every pair once would be quicker."""
-    assert isinstance(space, Vectors)
+def pruned_sweep(space: Space, ledger: Ledger, sample: Ints | None = None) -> bool:
+    """Fill the ledger for all rows or a `sample`, unless visiting every pair would be quicker."""
     partition = ledger.partition
-    order, centres = partition.order, scatter(space, partition).centres
+    points = partition.order if sample is None else sample
+    n, k = len(partition.order), partition.k
+    if not isinstance(space, Vectors) or isinstance(space, SparseVectors) or space.kind != EUCLIDEAN:
+        return False
+    # Bounding a cluster and handing out its blocks has a fixed cost, which its pairs must outweigh.
+    if k < 4 or n < 100 * k or n * len(points) * (8 + space.data.shape[1]) < 5e7 * k:
+        return False
+    return visit_nearest(space, ledger, points)
+
+
+def visit_nearest(space: Vectors, ledger: Ledger, points: Ints) -> bool:
+    """Fill the ledger for `points`, unless a probe shows that too few clusters can be skipped."""
+    partition = ledger.partition
+    whole, centres = len(points) == len(partition.order), scatter(space, partition).centres
     assert isinstance(centres, DenseCentres)
     measured = in_order(
         lambda cluster: _shape(space, partition, centres, cluster), range(partition.k), "Shapes"
@@ -82,16 +87,21 @@ def pruned_sweep(space: Space, ledger: Ledger) -> bool:
         close = shapes.lower_bound(clusters, squared[clusters, at]) < best[at]
         return clusters[close], rows[at[close]]
 
-    probe = order[:: -(-len(order) // _PROBE_ROWS)]
+    probe = points[:: -(-len(points) // _PROBE_ROWS)]
     visits, _ = rivals(probe, np.sqrt((to_others(probe) + shapes.mean_square[:, None]).min(axis=0)))
-    pairs = partition.sizes[visits].sum() / len(probe) * len(order) + (partition.sizes**2).sum() / 2
-    if pairs > 0.45 * len(order) ** 2 or len(visits) > _MOST_VISITS * len(probe):
+    # With all rows, visiting every pair, and every pair within a cluster, costs half: each serves both its rows.
+    saving, sizes = 0.5 if whole else 1.0, partition.sizes
+    pairs = sizes[visits].sum() + saving * sizes[partition.codes[probe]].sum()
+    if pairs > 0.9 * saving * sizes.sum() * len(probe) or len(visits) > _MOST_VISITS * len(probe):
         return False
 
-    parts = [order[part] for part in slices(len(order), min(2 * space.block_side, 2**19 // partition.k))]
+    parts = [points[part] for part in slices(len(points), min(2 * space.block_side, 2**19 // partition.k))]
     guesses = np.concatenate(list(in_order(likeliest, parts, "Bounds")))
-    own = [block for c in range(partition.k) for block in triangle(space, partition.span(c))]
-    sweep(space, ledger, own + _visits(space, partition, guesses, order))
+    if whole:
+        own = [block for cluster in range(partition.k) for block in triangle(space, partition.span(cluster))]
+    else:
+        own = _visits(space, partition, partition.codes[points], points)
+    sweep(space, ledger, own + _visits(space, partition, guesses, points))
     tasks = [(rows, ledger.least[rows], ledger.nearest[rows]) for rows in parts]
     found = in_order(lambda task: rivals(*task), tasks, "Bounds")
     sweep(space, ledger, _visits(space, partition, *map(np.concatenate, zip(*found, strict=True))))

@@ -14,6 +14,7 @@ from clustervet.inputs.partition import Partition
 from clustervet.kernels.distances import EUCLIDEAN
 from clustervet.spaces import Space, Vectors
 from clustervet.summaries.ledger import Ledger
+from clustervet.summaries.pruning import pruned_sweep
 from clustervet.summaries.scatter import scatter
 from clustervet.summaries.silhouettes import Silhouettes, from_centres, is_linear
 from clustervet.summaries.sweep import rectangle, sweep
@@ -53,9 +54,9 @@ def sampled_silhouettes(
 
     def errors_of(quotas: Ints) -> tuple[Ints, Floats]:
         chosen = turns < np.append(quotas, 0)[partition.codes]
-        sweep(
-            space, ledger, rectangle(space, partition.span(), np.flatnonzero(chosen & (ledger.nearest < 0)))
-        )
+        fresh = np.flatnonzero(chosen & (ledger.nearest < 0))
+        if not pruned_sweep(space, ledger, fresh):
+            sweep(space, ledger, rectangle(space, partition.span(), fresh))
         return partition.codes[chosen], ((Silhouettes.of(ledger).values - start) * partition.row_weights)[
             chosen
         ]

@@ -12,9 +12,9 @@ from clustervet.kernels.tally import add_column_sums
 from clustervet.runtime.blocks import in_order, slices
 from clustervet.spaces import Space, Vectors
 from clustervet.summaries.ledger import Ledger
-from clustervet.summaries.pruning import pruned_sweep, worth_pruning
+from clustervet.summaries.pruning import pruned_sweep
 from clustervet.summaries.scatter import Scatter, scatter
-from clustervet.summaries.sweep import sweep, triangle
+from clustervet.summaries.sweep import all_pairs, sweep
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ def silhouettes(space: Space, partition: Partition) -> Silhouettes:
             return Silhouettes.of(_from_sorted_columns(space, partition))
         return Silhouettes.of(from_centres(space, partition, scatter(space, partition)))
     ledger = Ledger(partition)
-    if not (worth_pruning(space, partition) and pruned_sweep(space, ledger)):
-        sweep(space, ledger, triangle(space, partition.span()))
+    if not pruned_sweep(space, ledger):
+        sweep(space, ledger, all_pairs(space, partition))
     return Silhouettes.of(ledger)
 
 

@@ -24,6 +24,13 @@ class Block(NamedTuple):
     points: Ints | slice
 
 
+def all_pairs(space: Space, partition: Partition) -> list[Block]:
+    """Each clustered row against each."""
+    if space.reads_along_rows:
+        return rectangle(space, partition.span(), np.flatnonzero(partition.codes >= 0))
+    return triangle(space, partition.span())
+
+
 def triangle(space: Space, span: slice) -> list[Block]:
     """Each pair within a range of the order, once."""
     ranges = slices(span.stop, _side(space, span.stop - span.start), span.start)

@@ -9,7 +9,7 @@ from clustervet.display import Table
 from clustervet.inputs.labels import Labels
 from clustervet.inputs.partition import as_partition
 from clustervet.inputs.tree import Tree
-from clustervet.kernels.graphs import sum_against_tree
+from clustervet.kernels.trees import sum_against_tree
 from clustervet.runtime.blocks import anywhere, slices
 from clustervet.spaces import Space
 
