@@ -7,7 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.cluster import DBSCAN, KMeans
 from sklearn.metrics import cluster as theirs
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from clustervet import metrics as ours
 from tests import naive
@@ -110,3 +114,21 @@ def test_where_the_answers_differ():
         ours.silhouette_score(
             sparse.csr_array(naive.distances(X) * (naive.distances(X) < 6)), LABELS, metric="precomputed"
         )
+
+
+@pytest.mark.filterwarnings("ignore:One or more of the test scores")
+@pytest.mark.parametrize("index", ["silhouette", "davies_bouldin", "dbcv", "adjusted_rand"])
+def test_a_search_is_not_won_by_noise_or_a_degenerate_fit(index):
+    data, truth = naive.blobs(2, 400, 2, 3, apart=12)
+    rows, grid = np.arange(400), {"dbscan__eps": [1e-6, 0.02, 0.25, 100]}
+    search = GridSearchCV(
+        make_pipeline(StandardScaler(), DBSCAN()), grid, scoring=ours.scorer(index), cv=[(rows, rows)]
+    )
+    assert search.fit(data * [1, 1000], truth).best_params_ == {"dbscan__eps": 0.25}
+
+
+def test_a_search_on_held_out_rows():
+    data, _ = naive.blobs(2, 400, 2, 3, apart=12)
+    search = GridSearchCV(KMeans(n_init=3, random_state=0), {"n_clusters": [1, 3, 6]}, scoring=ours.scorer())
+    assert search.fit(data).best_params_ == {"n_clusters": 3}
+    assert search.cv_results_["mean_test_score"][0] == -1

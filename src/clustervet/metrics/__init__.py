@@ -23,6 +23,7 @@ from clustervet.metrics.internal import (
     silhouette_samples,
     silhouette_score,
 )
+from clustervet.metrics.scoring import scorer
 
 __all__ = [
     "adjusted_mutual_info_score",
@@ -38,6 +39,7 @@ __all__ = [
     "normalized_mutual_info_score",
     "pair_confusion_matrix",
     "rand_score",
+    "scorer",
     "silhouette_samples",
     "silhouette_score",
     "v_measure_score",

@@ -57,9 +57,8 @@ def sampled_silhouettes(
         fresh = np.flatnonzero(chosen & (ledger.nearest < 0))
         if not pruned_sweep(space, ledger, fresh):
             sweep(space, ledger, rectangle(space, partition.span(), fresh))
-        return partition.codes[chosen], ((Silhouettes.of(ledger).values - start) * partition.row_weights)[
-            chosen
-        ]
+        errors = (Silhouettes.of(ledger).values - start) * partition.row_weights
+        return partition.codes[chosen], errors[chosen]
 
     guessed = partition.totals(start) / partition.mass
     sample = sample_until(partition, tolerance, quotas, most, guessed, errors_of)

@@ -1,0 +1,77 @@
+"""A scorer for scikit-learn's parameter searches."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from clustervet.analyses.charging import Charged, sign, value_of, without_tiny
+from clustervet.engine import Case
+from clustervet.errors import InputError, Undefined
+from clustervet.indices import Index, select
+from clustervet.inputs.labels import as_labels
+from clustervet.inputs.partition import as_partition
+from clustervet.spaces import Metric, as_space
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """What `scorer` returns. It holds the index itself, so that users' own indices reach worker processes."""
+
+    index: Index
+    metric: Metric
+    transformed: bool
+
+    def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
+        from sklearn.base import clone
+        from sklearn.pipeline import Pipeline
+
+        features = X
+        while isinstance(estimator, Pipeline):
+            features = estimator[:-1].transform(features) if len(estimator) > 1 else features
+            estimator = estimator[-1]
+        predict = estimator.predict if hasattr(estimator, "predict") else clone(estimator).fit_predict
+        try:
+            value = self._value(features if self.transformed else X, predict(features), y)
+        except Undefined:
+            worst = self.index.range[self.index.direction == "lower"]
+            value = worst if math.isfinite(worst) else math.nan
+        return sign(self.index) * value
+
+    def _value(self, X: Any, labels: Any, y: Any) -> float:
+        if self.index.kind == "internal":
+            space = as_space(X, self.metric)
+            return Charged(space, without_tiny(as_partition(labels, space.n))).value(self.index)
+        if y is None:
+            raise InputError(f"The index {self.index.name} needs known classes: call fit(X, y).")
+        groups = as_labels(labels)
+        return value_of(Case(truth=as_labels(y, "y", len(groups.slots)), groups=groups), self.index)
+
+
+def scorer(index: str = "silhouette", *, metric: Metric = "euclidean", transformed: bool = True) -> Scorer:
+    """A `scoring=` argument for `GridSearchCV`, on any internal or external index.
+
+    Higher is better, so an index in which lower is better is negated. Internal indices charge for noise and for
+    tiny clusters, so that discarding rows cannot win. A degenerate fit gets the index's worst value, or NaN
+    where there is none, which searches rank last. A clusterer without `predict` is fitted again on the rows scored.
+
+    Parameters
+    ----------
+    transformed : bool
+        Score a pipeline in the space that its last step sees. Pass False to score in the space of X, which is
+        fairer when the search varies the earlier steps.
+
+    Examples
+    --------
+    >>> import clustervet as cv
+    >>> from sklearn.cluster import KMeans
+    >>> from sklearn.model_selection import GridSearchCV
+    >>> X, rows = [[0], [1], [10], [11], [20], [21]], list(range(6))
+    >>> search = GridSearchCV(KMeans(n_init=5), {"n_clusters": [1, 2, 3, 4]}, cv=[(rows, rows)],
+    ...                       scoring=cv.metrics.scorer("silhouette"))
+    >>> search.fit(X).best_params_
+    {'n_clusters': 3}
+    """
+    (chosen,) = select([index], ["internal", "external"])
+    if chosen.direction is None:
+        raise InputError(f"The index {index} is neither better high nor low, so it cannot guide a search.")
+    return Scorer(chosen, metric, transformed)
