@@ -1,0 +1,153 @@
+"""Score every candidate in one pass, and rank them."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from clustervet.analyses.charging import sign
+from clustervet.analyses.compare.candidates import by_name, labellings
+from clustervet.analyses.compare.merits import Merits, by_indices, by_valleys
+from clustervet.analyses.compare.result import Comparison
+from clustervet.analyses.evaluate import as_case
+from clustervet.arrays import Seed
+from clustervet.clusterers import is_clusterer
+from clustervet.display import Table, as_text, show
+from clustervet.engine import Case, Scores, score, score_many
+from clustervet.errors import InputError
+from clustervet.indices import INDICES, Index, select
+from clustervet.inputs.labels import as_labels
+from clustervet.inputs.rows import check_aligned
+from clustervet.runtime.replicates import Failure
+from clustervet.spaces import Metric, as_space
+
+_INPUTS = ("space", "partition", "groups", "truth")
+
+
+def compare(
+    X: Any,
+    candidates: Any,
+    *,
+    truth: Any = None,
+    indices: str | Iterable[str] | None = None,
+    metric: Metric = "euclidean",
+    noise_label: Any = -1,
+    rng: Seed = None,
+    **params: Any,
+) -> Comparison:
+    """Score and rank several clusterings of the same rows.
+
+    They are ranked by the `indices` named; or else, given `truth`, by adjusted Rand; or else by how well their
+    boundaries follow valleys in the density. Discarding rows or splitting off a few earns nothing.
+
+    Parameters
+    ----------
+    X, truth, metric, noise_label
+        As for `evaluate`. `noise_label` is that of the labellings given; clusterers mark noise with -1.
+    candidates : mapping, frame or list
+        Names and, for each, labels or a clusterer. Any other keywords (such as `k=3`) go to the clusterers that
+        take them. One that fails gets a row with the reason.
+    indices : names, "all" or None
+        Only these are computed. None gives the defaults of `evaluate`.
+
+    Examples
+    --------
+    >>> import numpy as np, clustervet as cv
+    >>> x = np.random.default_rng(0).normal(size=200) + np.repeat([0, 10], 100)
+    >>> cv.compare(x, {"mine": x > 0, "two": "kmeans:k=2", "five": "ward:k=5"}, rng=0).best
+    'two'
+    """
+    named, rng = by_name(candidates), np.random.default_rng(rng)
+    check_aligned(X=X, truth=truth, **{f"candidates[{key!r}]": one for key, one in named.items()})
+    chosen = select(indices, ["internal"] if truth is None else ["internal", "external"])
+    space = as_space(X, metric)
+    classes = None if truth is None else as_labels(truth, "truth", space.n)
+    found = labellings(space, X, named, params, rng)
+    failures = {
+        key: one.reason.removeprefix("InputError: ") for key, one in found.items() if isinstance(one, Failure)
+    }
+    if len(failures) == len(found):
+        raise InputError(f"No candidate could be scored. The first: {next(iter(failures.values()))}")
+    cases = {
+        key: as_case(space, labels, classes, noise_label=-1 if is_clusterer(named[key]) else noise_label)
+        for key, labels in found.items()
+        if key not in failures
+    }
+    scores = dict(zip(cases, score_many([*cases.values()], chosen), strict=True))
+    asked = [] if indices is None or (isinstance(indices, str) and indices == "all") else chosen
+    merits = _merits([*cases.values()], [*scores.values()], asked, rng)
+    order = _order(merits, [*scores.values()])
+    ranked = {key: (merits.values[at], merits.notes[at]) for at in order for key in [[*cases][at]]}
+    scores |= {key: _no_scores(chosen, reason) for key, reason in failures.items()}
+    table = _table(ranked | {key: (math.nan, reason) for key, reason in failures.items()}, cases, scores)
+    return Comparison(
+        best=None if np.isnan(merits.values).all() else next(iter(ranked)),
+        ranking=(*ranked, *failures),
+        reason=_reason(table, merits.basis, classes is not None and not asked),
+        ranked_by=merits.basis,
+        table=table,
+        scores={key: scores[key] for key in named},
+        failures=failures,
+        cases={
+            key: Case(**{name: case[name] for name in _INPUTS if name in case}) for key, case in cases.items()
+        },
+    )
+
+
+def _merits(cases: list[Case], scores: list[Scores], asked: list[Index], rng: np.random.Generator) -> Merits:
+    directed = [index for index in asked if index.direction]
+    if not directed and "truth" in cases[0]:
+        directed = [INDICES["adjusted_rand"]]
+        scores = [score(case, directed) for case in cases]
+    return by_indices(cases, scores, directed) if directed else by_valleys(cases, rng)
+
+
+def _order(merits: Merits, scores: Sequence[Scores]) -> list[int]:
+    """Best first, and NaN last. Of equals, the one with less noise, and then the one given first."""
+    return list(np.lexsort(([-one.coverage for one in scores], -merits.values)))
+
+
+def _no_scores(indices: Sequence[Index], reason: str) -> Scores:
+    names = [index.name for index in indices]
+    return Scores(dict.fromkeys(names, math.nan), dict.fromkeys(names, reason.rstrip(".")), {})
+
+
+def _table(
+    ranked: Mapping[Any, tuple[float, str]], cases: Mapping[Any, Case], scores: Mapping[Any, Scores]
+) -> Table:
+    merits = np.array([merit for merit, _ in ranked.values()])
+    columns = {
+        "candidate": list(ranked),
+        "rank": [
+            1 + int((merits > merit).sum() if merit == merit else np.sum(merits == merits))
+            for merit in merits
+        ],
+        "clusters": [cases[key]["partition"].k if key in cases else 0 for key in ranked],
+        "noise": [1 - scores[key].coverage if key in cases else math.nan for key in ranked],
+        "merit": merits,
+        **{name: [scores[key][name] for key in ranked] for name in scores[next(iter(ranked))]},
+        "note": [note for _, note in ranked.values()],
+    }
+    return Table(columns, "Candidates")
+
+
+def _reason(table: Table, basis: str, by_truth: bool) -> str:
+    names, merits = [as_text(key) for key in table["candidate"]], table["merit"]
+    if math.isnan(merits[0]):
+        return f"No candidate can be ranked by {basis}. {table['note'][0]}"
+    if basis in INDICES:
+        merits = merits * sign(INDICES[basis])
+    tied = [name for name, rank in zip(names[1:], table["rank"][1:], strict=True) if rank == 1]
+    figures = show(merits[0])
+    if tied:
+        figures += f", level with {', '.join(tied)}"
+    elif len(merits) > 1 and not math.isnan(merits[1]):
+        figures += f", against {show(merits[1])} for {names[1]}"
+    sentences = [
+        f"{names[0]} is best by {basis}{' with the known classes' * by_truth} ({figures}).",
+        table["note"][0],
+    ]
+    if by_truth:
+        sentences.append("Leave out truth to rank by the data alone.")
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,101 @@
+"""Paired intervals for a difference, by the grouped jackknife."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from clustervet.arrays import Floats, Ints, Seed
+from clustervet.display import Result, Table, as_text, show
+from clustervet.errors import InputError, Undefined
+from clustervet.runtime.replicates import Failure, attempts
+
+_GROUPS, _GROUPS_IF_LARGE, _LARGE = 50, 20, 5000
+UNSMOOTH = ("dunn", "dbcv", "diameter", "gap")
+"""Figures that rest on a few extreme distances, for which resampling gives no valid interval."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Difference(Result):
+    """The first's value less the second's, with what other rows from the same source might have given.
+
+    Attributes
+    ----------
+    values : (float, float)
+        The two values, after any charge for noise.
+    difference, standard_error, interval, pvalue
+        The interval has the confidence `level`; the p-value is two-sided. NaN if undefined: `verdict` says why.
+    """
+
+    first: Any
+    second: Any
+    index: str
+    values: tuple[float, float]
+    difference: float
+    standard_error: float
+    interval: tuple[float, float]
+    level: float
+    pvalue: float
+    verdict: str
+
+    def sections(self) -> list[str | Table]:
+        return [self.verdict]
+
+
+def jackknife(
+    names: tuple[Any, Any],
+    index: str,
+    measure: Callable[[Ints], tuple[float, float]],
+    n: int,
+    behind: int,
+    level: float,
+    rng: Seed,
+) -> Difference:
+    """Measure both on all `n` rows, and again without each random group. `behind` rows back the scarcer value."""
+    from scipy.special import stdtr, stdtrit
+
+    _check(index, level)
+    groups = min(n, _GROUPS if n <= _LARGE else _GROUPS_IF_LARGE)
+    values, error, reason = (math.nan, math.nan), math.nan, ""
+    try:
+        values = measure(np.arange(n))
+        if not np.isfinite(values).all() or behind < 3:
+            raise Undefined("a value is infinite, or rests on fewer than three rows")
+        error = _standard_error(measure, n, groups, rng)
+    except Undefined as undefined:
+        reason = str(undefined)
+    freedom, difference = max(min(groups, behind) - 1, 1), values[0] - values[1]
+    margin = float(stdtrit(freedom, (1 + level) / 2)) * error
+    pvalue = float(2 * stdtr(freedom, -abs(difference) / error)) if error else float(not difference)
+    interval, (first, second) = (difference - margin, difference + margin), map(as_text, names)
+    verdict = (
+        f"{index} is {show(values[0])} for {first} and {show(values[1])} for {second}. The difference, "
+        f"{show(difference)}, is {'more than' if pvalue <= 1 - level else 'within'} chance ({100 * level:g}% interval "
+        f"{show(interval[0])} to {show(interval[1])}, p {'< 0.0001' if pvalue < 1e-4 else f'= {pvalue:.2g}'})."
+    )
+    if reason:
+        verdict = f"The difference in {index} between {first} and {second} has no interval: {reason}."
+    return Difference(*names, index, values, difference, error, interval, level, pvalue, verdict)
+
+
+def _standard_error(measure: Callable[[Ints], tuple[float, float]], n: int, groups: int, rng: Seed) -> float:
+    size = n // groups  # equal groups, since some indices grow with the rows
+    left_out = np.random.default_rng(rng).permutation(n)[: groups * size].reshape(groups, size)
+    outcomes = attempts(lambda rows: measure(np.delete(np.arange(n), rows)), list(left_out), "Jackknife")
+    pairs: Floats = np.array([outcome for outcome in outcomes if not isinstance(outcome, Failure)])
+    if len(pairs) < groups or not np.isfinite(pairs).all():
+        raise Undefined("leaving out a few rows makes a value undefined")
+    scale = np.abs(pairs).max() or 1  # squares of the values themselves could overflow
+    spread = ((pairs[:, 0] - pairs[:, 1]) / scale).std(ddof=1) * scale
+    return float(spread * (n - size) / math.sqrt(n * size))
+
+
+def _check(index: str, level: Any) -> None:
+    if not (isinstance(level, float) and 0 < level < 1):
+        raise InputError(f"level must be between 0 and 1, such as 0.95; got {level!r}.")
+    if index in UNSMOOTH:
+        raise InputError(
+            f"{index} rests on a few extreme distances, so resampling gives it no valid interval. Use silhouette."
+        )

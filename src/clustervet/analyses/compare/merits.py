@@ -1,0 +1,61 @@
+"""The three ways of ranking: by named indices, by known classes, and by the valleys in the data."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from clustervet.analyses.charging import NOISE_RULE, Charged, sign, without_tiny
+from clustervet.analyses.ranking import rank_labellings
+from clustervet.arrays import Floats
+from clustervet.display import show
+from clustervet.engine import Case, Scores
+from clustervet.errors import Undefined
+from clustervet.indices import Index
+
+
+class Merits(NamedTuple):
+    """For each candidate a merit (higher is better; NaN is last) and a note; and what they rest on."""
+
+    values: Floats
+    notes: list[str]
+    basis: str
+
+
+def by_valleys(cases: Sequence[Case], rng: np.random.Generator) -> Merits:
+    merits = rank_labellings(cases[0]["space"], [case["partition"].codes for case in cases], rng=rng)
+    values = np.array([merit.score for merit in merits])
+    return Merits(values, [merit.reason for merit in merits], "the valleys between clusters")
+
+
+def by_indices(cases: Sequence[Case], scores: Sequence[Scores], indices: Sequence[Index]) -> Merits:
+    """By one index, or by the mean share of the candidates that each one matches or beats on several."""
+    charged, notes = zip(*(_charged(*pair, indices) for pair in zip(cases, scores, strict=True)), strict=True)
+    values = np.array(charged) * [sign(index) for index in indices]
+    if len(indices) == 1:
+        return Merits(values[:, 0], list(notes), indices[0].name)
+    known = np.where(np.isnan(values), -np.inf, values)
+    shares = (known[:, None] >= known) & ~np.isnan(values)[:, None]
+    merits = np.where(np.isnan(values).all(axis=1), np.nan, shares.mean(axis=(1, 2)))
+    return Merits(merits, list(notes), f"mean rank on {', '.join(index.name for index in indices)}")
+
+
+def _charged(case: Case, scores: Scores, indices: Sequence[Index]) -> tuple[list[float], str]:
+    """The values that a candidate is ranked on, and a note if they are not those shown."""
+    values, codes = {index.name: scores[index.name] for index in indices}, without_tiny(case["partition"])
+    internal, share = [index for index in indices if index.kind == "internal"], np.mean(codes < 0)
+    if not internal or not (share or case["partition"].k < 2):
+        reasons = [scores.reasons[name] for name in values if name in scores.reasons]
+        return list(values.values()), f"Undefined: {reasons[0]}." if len(reasons) == len(values) else ""
+    values |= {index.name: math.nan for index in internal}
+    if not (codes[codes >= 0] != codes.max()).any():
+        return list(values.values()), "Fewer than two clusters, apart from noise and tiny ones."
+    whole = Charged(case["space"], codes)
+    for index in internal:
+        with suppress(Undefined):
+            values[index.name] = whole.value(index)
+    counted = f", which gives {show(values[internal[0].name])}" if len(indices) == 1 else ""
+    rule = "counts against it" if [index.name for index in internal] == ["dbcv"] else NOISE_RULE
+    return list(values.values()), f"{share:.1%} of rows are noise or in tiny clusters: each {rule}{counted}."

@@ -1,0 +1,181 @@
+"""The result of comparing clusterings, and the questions that it can still answer."""
+
+import itertools
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from clustervet.analyses.charging import Charged, value_of
+from clustervet.analyses.compare.difference import Difference, jackknife
+from clustervet.arrays import Array, Floats, Ints, Seed
+from clustervet.display import HIDDEN, Result, Table, as_text, plain
+from clustervet.engine import Case, Scores
+from clustervet.errors import InputError, Undefined
+from clustervet.indices import COLUMNS, INDICES, select
+from clustervet.inputs.labels import Labels
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MAIN = ("silhouette", "calinski_harabasz", "davies_bouldin", "adjusted_rand", "adjusted_mutual_info")
+_EXTERNAL_COLUMNS = ("purity", "recall", "f", "entropy")
+_NOT_PER_ROW = ("nearest",)
+_AGREEMENT_SHOWN = 8
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison(Result):
+    """Several clusterings of the same rows, ranked.
+
+    Attributes
+    ----------
+    best, ranking
+        The key of the best candidate (None if none could be ranked), and all keys, best first.
+    reason, ranked_by : str
+        Why it is best, and the basis of the ranking.
+    table : Table
+        One row for each candidate, best first, with its merit (higher is better), indices and a note.
+    scores, labels, failures : mapping
+        Each candidate's `Scores` (all NaN if it failed); its labels; or why it has none.
+    agreement, agreement_matrix
+        The adjusted Rand index between every two candidates, in the order of `ranking`.
+    """
+
+    best: Any
+    ranking: tuple[Any, ...]
+    reason: str
+    ranked_by: str
+    table: Table
+    scores: Mapping[Any, Scores]
+    failures: Mapping[Any, str]
+    cases: Mapping[Any, Case] = field(metadata=HIDDEN)
+
+    @cached_property
+    def labels(self) -> Mapping[Any, Array]:
+        groups = {key: case["groups"] for key, case in self.cases.items()}
+        return {key: names[slots - first] for key, (slots, first, names) in groups.items()}
+
+    @cached_property
+    def agreement_matrix(self) -> Floats:
+        matrix = np.full((len(self.ranking),) * 2, math.nan)
+        fitted = [(at, self.cases[key]["groups"]) for at, key in enumerate(self.ranking) if key in self.cases]
+        for (i, first), (j, second) in itertools.combinations_with_replacement(fitted, 2):
+            matrix[i, j] = matrix[j, i] = value_of(Case(truth=first, groups=second), INDICES["adjusted_rand"])
+        return matrix
+
+    @property
+    def agreement(self) -> Table:
+        columns = {
+            f"with {key}": column for key, column in zip(self.ranking, self.agreement_matrix, strict=True)
+        }
+        return Table({"candidate": self.ranking} | columns, "Agreement (adjusted Rand)")
+
+    def difference(
+        self, first: Any, second: Any, index: str | None = None, *, level: float = 0.95, rng: Seed = 0
+    ) -> Difference:
+        """Whether two candidates differ in an index by more than the luck of the rows drawn.
+
+        The labels are taken as fixed. `index` is by default the one ranked by, or else the silhouette.
+
+        Examples
+        --------
+        >>> import numpy as np, clustervet as cv
+        >>> x = np.random.default_rng(0).normal(size=200) + np.repeat([0, 6], 100)
+        >>> result = cv.compare(x, {"at 3": x > 3, "at 1": x > 1}, indices=["silhouette"])
+        >>> result.difference("at 3", "at 1").interval[0] > 0
+        True
+        """
+        cases = self._case(first), self._case(second)
+        name = index or (self.ranked_by if self.ranked_by in INDICES else "silhouette")
+        (chosen,) = select([name], ["internal", "external"] if "truth" in cases[0] else ["internal"])
+        internal = chosen.kind == "internal"
+        charged = [Charged(case["space"], case["partition"].codes) for case in cases if internal]
+
+        def measure(rows: Ints) -> tuple[float, float]:
+            if internal:
+                return charged[0].subset(rows).value(chosen), charged[1].subset(rows).value(chosen)
+            return value_of(_external(cases[0], rows), chosen), value_of(_external(cases[1], rows), chosen)
+
+        n = cases[0]["space"].n
+        return jackknife((first, second), name, measure, n, n, level, rng)
+
+    def cluster_difference(
+        self,
+        candidate: Any,
+        first: Any,
+        second: Any,
+        index: str = "silhouette",
+        *,
+        level: float = 0.95,
+        rng: Seed = 0,
+    ) -> Difference:
+        """Whether two clusters of one candidate differ by more than chance.
+
+        `index` is a column of `scores[candidate].clusters`, such as "silhouette", "mean_sse" or "purity".
+        """
+        case, labels = self._case(candidate), (first, second)
+        partition, formulas = case["partition"], {column.name: column for column in COLUMNS}
+        offered = [name for name in formulas if name not in _NOT_PER_ROW]
+        offered += _EXTERNAL_COLUMNS if "truth" in case else ()
+        if index not in offered:
+            raise InputError(
+                f"There is no per-cluster figure named {index!r}. Use one of: {', '.join(offered)}."
+            )
+        places = _places(partition.names, labels, InputError)
+
+        def measure(rows: Ints) -> tuple[float, float]:
+            if index in formulas:
+                part = Case(space=case["space"].subset(rows), partition=partition.subset(rows))
+                names, values = part["partition"].names, part.apply(formulas[index])
+            else:
+                table = _external(case, rows)["table"].by_cluster()
+                names, values = table["cluster"], table[index]
+            one, other = values[_places(names, labels, Undefined)].tolist()
+            return one, other
+
+        behind = int(partition.sizes[places].min())
+        return jackknife(labels, index, measure, case["space"].n, behind, level, rng)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each candidate, best first."""
+        return self.table.to_frame()
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"agreement": plain(self.agreement_matrix)}
+
+    def sections(self) -> list[str | Table]:
+        names = [name for name in self.table if name in INDICES]
+        shown = names if len(names) <= len(_MAIN) else [name for name in names if name in _MAIN]
+        notes = zip(self.ranking, self.table["note"], strict=True)
+        return [
+            self.reason,
+            self.table.select("candidate", "rank", "clusters", "noise", "merit", *shown),
+            *(f"{as_text(key)}: {as_text(note)}" for key, note in notes if note and note not in self.reason),
+            *([self.agreement] if 1 < len(self.ranking) <= _AGREEMENT_SHOWN else []),
+        ]
+
+    def _case(self, key: Any) -> Case:
+        if key in self.failures:
+            raise InputError(f"The candidate {key!r} failed: {self.failures[key]}")
+        if key not in self.cases:
+            raise InputError(f"There is no candidate {key!r}. The candidates are: {list(self.cases)}.")
+        return self.cases[key]
+
+
+def _external(case: Case, rows: Ints) -> Case:
+    def some(labels: Labels) -> Labels:
+        return labels._replace(slots=labels.slots[rows])
+
+    return Case(truth=some(case["truth"]), groups=some(case["groups"]))
+
+
+def _places(names: Array, labels: tuple[Any, Any], error: type[Exception]) -> list[int]:
+    known = names.tolist()
+    for label in labels:
+        if label not in known:
+            raise error(f"There is no cluster {label!r}. The clusters are: {known[:20]}.")
+    return [known.index(label) for label in labels]
