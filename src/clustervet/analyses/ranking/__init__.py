@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clustervet.analyses.ranking.merit import Judge, Merit
+from clustervet.analyses.ranking.merit import DEGENERATE, Judge, Merit
 from clustervet.analyses.ranking.terrain import Terrain
-from clustervet.analyses.ranking.views import MAX_ROWS, sample_rows, views_of
+from clustervet.analyses.ranking.views import MAX_ROWS, distinct_rows, views_of
+from clustervet.analyses.subsample import some_rows
 from clustervet.arrays import Ints, Seed
 from clustervet.spaces import Space
 
@@ -24,10 +25,10 @@ def rank_labellings(space: Space, labellings: Sequence[Ints], rng: Seed = None) 
     >>> halves.score > thirds.score, halves.reason
     (True, 'Valleys in the density separate all 2 clusters.')
     """
-    if space.n < 2:
-        return [Merit(-1.0, "There is only one row.")] * len(labellings)
     rng = np.random.default_rng(rng)
-    rows = sample_rows(space.n, MAX_ROWS, rng)
+    rows = distinct_rows(space, some_rows(space.n, MAX_ROWS, rng), rng)
+    if len(rows) < 2:
+        return [Merit(DEGENERATE, "All rows are equal.")] * len(labellings)
     judges = (Judge(Terrain(view)) for view in views_of(space, rows, rng))
     by_view = [[judge.merit(labels[rows].astype(np.intp)) for labels in labellings] for judge in judges]
     return [max(merits, key=lambda merit: merit.score) for merits in zip(*by_view, strict=True)]

@@ -27,7 +27,8 @@ class Ruler(NamedTuple):
 
 
 STRAIGHT = Ruler(share=0.8, bar=2.25)
-WINDING = Ruler(share=0.6, bar=1.5)
+WINDING = Ruler(share=0.6, bar=1.05)
+_LINK_CHARGE = 0.3  # on the log of the edges across: a real gap has few
 _SOLID = 0.9  # the widest that a blob's centre is, against the neighbourhood of its typical row
 _HOLLOW_CHARGE = 16.0
 _BLUR = 0.6  # in steps; at 0.5 two neighbouring values just merge into one mode
@@ -48,14 +49,22 @@ class Cluster:
         self.hollowness = math.log(max(central / (_SOLID * typical), 1))
 
 
-def evidence(terrain: Terrain, labels: Ints, first: Cluster, second: Cluster) -> float:
+def evidence(terrain: Terrain, labels: Ints, first: Cluster, second: Cluster, links: int) -> float:
     """The z-score of the better ruler, less its bar: positive where the boundary lies in a valley."""
     if min(len(first.rows), len(second.rows)) < FEWEST_ROWS:
         return NO_VALLEY
+    depths = _depths(terrain, labels, first, second)
+    first, second = (_facing_part(terrain, cluster, depths) for cluster in (first, second))
     # A bent cluster, seen along a line, has peaks and valleys that the data do not have.
-    charge = _HOLLOW_CHARGE * max(first.hollowness, second.hollowness)
-    straight = _straight(terrain, first, second) - charge
-    return max(straight, _winding(terrain, labels, first, second), NO_VALLEY)
+    straight = _straight(terrain, first, second) - _HOLLOW_CHARGE * max(first.hollowness, second.hollowness)
+    winding = _winding(terrain, depths, first, second) - _LINK_CHARGE * math.log(links)
+    return max(straight, winding, NO_VALLEY)
+
+
+def _facing_part(terrain: Terrain, cluster: Cluster, depths: Floats) -> Cluster:
+    """Of a cluster in several pieces, those that the boundary touches, unless they are mere strays."""
+    reached = cluster.rows[depths[cluster.rows] < np.inf]
+    return Cluster(terrain, reached) if 2 * FEWEST_ROWS <= len(reached) < len(cluster.rows) else cluster
 
 
 def _straight(terrain: Terrain, first: Cluster, second: Cluster) -> float:
@@ -81,7 +90,7 @@ def _straight(terrain: Terrain, first: Cluster, second: Cluster) -> float:
     return _valley(STRAIGHT, one, other, narrowest, 0.0, 0)
 
 
-def _winding(terrain: Terrain, labels: Ints, first: Cluster, second: Cluster) -> float:
+def _depths(terrain: Terrain, labels: Ints, first: Cluster, second: Cluster) -> Floats:
     """Depths along the graph, from the rows that face the other cluster."""
     gaps, partners = np.full(terrain.n, np.inf), np.zeros(terrain.n, np.intp)
     nearest_across(terrain.distances, first.rows, second.rows, gaps, partners)
@@ -91,6 +100,10 @@ def _winding(terrain: Terrain, labels: Ints, first: Cluster, second: Cluster) ->
     extra = np.maximum(gaps - (terrain.spacings + terrain.spacings[partners]) / 2, 0)
     depths = np.where(facing, extra / 2, np.inf)
     walk_inwards(terrain.starts, terrain.edges.targets, terrain.lengths, labels, depths)
+    return depths
+
+
+def _winding(terrain: Terrain, depths: Floats, first: Cluster, second: Cluster) -> float:
     one, other = (np.sort(own[own < np.inf]) for own in (depths[first.rows], depths[second.rows]))
     if min(len(one), len(other)) < FEWEST_ROWS:
         return NO_VALLEY

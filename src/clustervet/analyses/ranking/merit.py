@@ -1,8 +1,8 @@
 """A clustering's merit: the information in its real boundaries, less that in its arbitrary ones.
 
 Undoing the boundaries one at a time, weakest first, splits the entropy of the labels into one part for each.
-A part counts in full where its boundary lies in a clear valley, and against the clustering where there is
-clearly none. So a further real split always gains, an arbitrary one always loses, and a few outliers carry
+A part counts in full where its boundary lies in a clear valley, and twice against the clustering where there
+is clearly none. So a further real split always gains, an arbitrary one always loses, and a few outliers carry
 next to no information either way.
 """
 
@@ -19,6 +19,7 @@ _SUPPORTED = 0.1  # nats: the entropy of a clean split of 2% from 98%
 _OUTLIERS = 0.01  # a share of the rows
 _CLEAR = 8.0  # evidence beyond this makes a valley no clearer
 _PEERS = 0.2  # a faint valley among clear ones is likelier chance than one among others as faint
+_ARBITRARY = 2.0  # what an arbitrary boundary costs, against what a real one earns
 _LEAK_CHARGE = 2.0  # of two clusterings with the same valleys, the better cuts fewer neighbours apart
 
 
@@ -44,12 +45,11 @@ class Judge:
 
     def merit(self, codes: Ints) -> Merit:
         """The merit of codes from 0, with -1 for noise."""
-        sizes = np.bincount(codes + 1)
-        kept = np.flatnonzero(sizes[1:] >= min(FEWEST_ROWS, len(codes) // 10 + 1))
-        earned = sizes[1:][kept] / len(codes)
+        kept = _large_enough(codes)
+        earned = np.bincount(codes + 1)[kept + 1] / len(codes)
         if len(kept) < 2 or earned.sum() - earned.max() < _OUTLIERS:
-            return Merit(DEGENERATE, _degeneracy(len(sizes) - 1))
-        labels = self._completed(codes, kept)
+            return Merit(DEGENERATE, _degeneracy(codes.max() + 1))
+        labels = self.completed(codes)
         clusters = [self._cluster(np.flatnonzero(labels == label)) for label in range(len(kept))]
         information, real = self._information(labels, clusters)
         coverage = float(earned.sum())
@@ -59,11 +59,11 @@ class Judge:
             score = information * coverage**2
         return Merit(score, self._reason(len(kept), real, coverage, score > 0))
 
-    def _completed(self, codes: Ints, kept: Ints) -> Ints:
+    def completed(self, codes: Ints) -> Ints:
         """Noise and tiny clusters join the nearest cluster: leaving rows out must not dig a valley."""
-        placed = np.isin(codes, kept)
-        labels = np.searchsorted(kept, codes)
-        if not placed.all():
+        kept = _large_enough(codes)
+        placed, labels = np.isin(codes, kept), np.searchsorted(kept, codes)
+        if placed.any() and not placed.all():
             nearest = self.terrain.distances[~placed][:, placed].argmin(axis=1)
             labels[~placed] = labels[placed][nearest]
         return labels
@@ -74,11 +74,11 @@ class Judge:
             self._clusters[key] = Cluster(self.terrain, rows)
         return self._clusters[key]
 
-    def _boundary(self, labels: Ints, first: Cluster, second: Cluster) -> float:
+    def _boundary(self, labels: Ints, first: Cluster, second: Cluster, links: int) -> float:
         key = frozenset((first, second))
         if key not in self._evidence:
             ordered = (first, second) if first.rows[0] < second.rows[0] else (second, first)
-            self._evidence[key] = evidence(self.terrain, labels, *ordered)
+            self._evidence[key] = evidence(self.terrain, labels, *ordered, links)
         return self._evidence[key]
 
     def _information(self, labels: Ints, clusters: list[Cluster]) -> tuple[float, int]:
@@ -87,12 +87,15 @@ class Judge:
         links = np.bincount(labels[sources] * k + labels[targets], minlength=k * k).reshape(k, k)
         sizes = np.bincount(labels)
         pairs = _touching(links, sizes)
-        strengths = np.array([self._boundary(labels, clusters[a], clusters[b]) for a, b in pairs])
+        strengths = np.array(
+            [self._boundary(labels, clusters[a], clusters[b], links[a, b]) for a, b in pairs]
+        )
         order = np.argsort(strengths, kind="stable")
         parts, strengths = _entropy_parts(sizes / len(labels), pairs[order]), strengths[order]
         strengths -= _PEERS * np.average(strengths.clip(0, _CLEAR), weights=parts)
+        credits = np.tanh(strengths) * np.where(strengths < 0, _ARBITRARY, 1)
         leak = 1 - links.trace() / links.sum()
-        return float(parts @ np.tanh(strengths) - _LEAK_CHARGE * leak), int((parts * strengths > 0).sum())
+        return float(parts @ credits - _LEAK_CHARGE * leak), int((parts * strengths > 0).sum())
 
     def _reason(self, k: int, real: int, coverage: float, supported: bool) -> str:
         if real == k - 1 and supported:
@@ -107,6 +110,10 @@ class Judge:
         if coverage < 0.995:
             reason += f"; {1 - coverage:.0%} of the rows are noise or in tiny clusters, and earn nothing"
         return reason + "."
+
+
+def _large_enough(codes: Ints) -> Ints:
+    return np.flatnonzero(np.bincount(codes + 1)[1:] >= min(FEWEST_ROWS, len(codes) // 10 + 1))
 
 
 def _degeneracy(k: int) -> str:

@@ -11,6 +11,8 @@ from clustervet.kernels.branches import reach_tree
 from clustervet.spaces import Vectors
 from clustervet.summaries.neighbours import NEIGHBOURS, neighbours
 
+_SLACK = 1.001  # for rounding
+
 
 class Edges(NamedTuple):
     """Edge e joins the rows `sources[e]` and `targets[e]`."""
@@ -32,7 +34,9 @@ class Terrain:
         self.tree = self.spanning_tree(np.zeros(self.n))
         self.edges = self._graph()
         self.starts = np.searchsorted(self.edges.sources, np.arange(self.n + 1))
-        self.lengths = self.distances[self.edges]
+        lengths, radii = self.distances[self.edges], np.maximum(self.reaches[:, -1], self.step)
+        # The tree's own bridges say which clusters are adjacent, but cannot be walked.
+        self.lengths = np.where(lengths <= _SLACK * radii[np.array(self.edges)].max(axis=0), lengths, np.inf)
 
     def spanning_tree(self, radii: Floats) -> Edges:
         """The minimum spanning tree under max(distance, both radii), lightest edge first."""

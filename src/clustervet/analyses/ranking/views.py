@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from clustervet.analyses.tendency.columns import columns_of, narrowed
+from clustervet.analyses.tendency.table import as_table
 from clustervet.arrays import Floats, Ints
 from clustervet.spaces import Space, SparseVectors, Vectors
 from clustervet.spaces.others import MixedSpace
@@ -48,9 +49,9 @@ def _largest_move(moves: Floats) -> float:
     return float(np.linalg.norm(np.sort(moves)[-2:])) if len(moves) else 0.0
 
 
-def sample_rows(n: int, size: int, rng: np.random.Generator) -> Ints:
-    """At most `size` row numbers, in order."""
-    return np.arange(n) if n <= size else np.sort(rng.choice(n, size, replace=False))
+def distinct_rows(space: Space, rows: Ints, rng: np.random.Generator) -> Ints:
+    """`rows` without copies, each set of which would pass for a dense cluster."""
+    return rows[as_table(columns_of(space, rows, rng), rng)[1]]
 
 
 def views_of(space: Space, rows: Ints, rng: np.random.Generator) -> list[View]:
@@ -75,10 +76,18 @@ def _spreads_and_steps(values: Floats) -> tuple[Floats, Floats]:
     ordered, trim = np.sort(values, axis=0), len(values) // 100
     gaps, steps = np.diff(ordered, axis=0), np.zeros(values.shape[1])
     for j in np.flatnonzero((gaps == 0).any(axis=0) & gaps.any(axis=0)):
-        steps[j] = np.median(gaps[gaps[:, j] > 0, j])
+        steps[j] = _step(ordered[:, j])
     trimmed = ordered.clip(ordered[trim], ordered[-1 - trim]) - ordered[trim]
     # No spread is below its step, or a rare category would outweigh everything else once standardised.
     return np.maximum(trimmed.std(axis=0), steps), steps
+
+
+def _step(column: Floats) -> float:
+    """The distance from a repeated value to the nearest other, on the high side since grids can be uneven."""
+    levels, counts = np.unique(column, return_counts=True)
+    gaps = np.diff(levels)
+    nearest = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps)) * (counts > 1)
+    return float(np.quantile(nearest.repeat(counts), 0.75))
 
 
 def _view(standardised: bool, read: Reader | None, values: Floats, scales: Floats, steps: Floats) -> View:
