@@ -105,7 +105,7 @@ def _merits(cases: list[Case], scores: list[Scores], asked: list[Index], rng: np
 
 def _order(merits: Merits, scores: Sequence[Scores]) -> list[int]:
     """Best first, and NaN last. Of equals, the one with less noise, and then the one given first."""
-    return list(np.lexsort(([-one.coverage for one in scores], -merits.values)))
+    return list(np.lexsort(-np.array([[one.coverage for one in scores], merits.values])))
 
 
 def _no_scores(indices: Sequence[Index], reason: str) -> Scores:

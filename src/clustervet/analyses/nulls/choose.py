@@ -147,7 +147,7 @@ def _as_bounds(bounds: Any, space: Space) -> tuple[Floats, Floats]:
     width = space.data.shape[1]
     try:
         low, high = (np.broadcast_to(np.asarray(side, np.float64), width) for side in bounds)
-        valid = np.isfinite([low, high]).all() and (low <= high).all()
+        valid = bool(np.isfinite([low, high]).all() and (low <= high).all())
     except (TypeError, ValueError):
         valid = False
     if not valid:

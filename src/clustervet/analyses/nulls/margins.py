@@ -30,7 +30,7 @@ class Margin(NamedTuple):
             return self.values[np.minimum((shares * n).astype(np.intp), n - 1)]
         at = shares * (n - 1)
         below = np.minimum(at.astype(np.intp), n - 2)
-        return self.values[below] + (at - below) * (self.values[below + 1] - self.values[below])
+        return np.asarray(self.values[below] + (at - below) * np.diff(self.values)[below])
 
 
 def _one_mode(values: Floats) -> Floats:
@@ -45,7 +45,7 @@ def _one_mode(values: Floats) -> Floats:
     def peaked_at(mode: int) -> Floats:
         rising = isotonic_regression(spacings[:mode], increasing=False).x if mode else []
         falling = isotonic_regression(spacings[mode:]).x if mode < len(spacings) else []
-        return values[0] + np.concatenate(([0], rising, falling)).cumsum()
+        return np.concatenate((values[:1], rising, falling)).cumsum()
 
     fits = map(peaked_at, np.linspace(0, len(spacings), _MODES_TRIED).astype(int).tolist())
     return min(fits, key=lambda fit: float(np.abs(fit - values).sum()))

@@ -1,7 +1,7 @@
 """Draw null data, cluster each draw in the same way, and score it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -151,7 +151,7 @@ def _test(
     index: Index,
     clusterer: str,
     observe: Callable[[Index], float],
-    draws: dict[str, Score],
+    draws: Mapping[str, Score],
     count: int,
     rng: np.random.Generator,
     rows: tuple[int, int],

@@ -42,16 +42,16 @@ class Stability(Result):
     Attributes
     ----------
     clusters : Table
-        Each cluster's mean `jaccard` with its best match, the share of refits in which that was 0.5 or less
-        (`dissolved`), its rows' mean `confidence`, and whether it is `stable`: a Jaccard of 0.75 or more that
-        beats the baseline at the 5% level.
+        Each cluster's mean `jaccard` with its best match in a refit, the share of refits in which that was 0.5 or
+        less (`dissolved`), the same Jaccard on rows that the refit did not see (`held_out`), and its rows' mean
+        `confidence`. It is `stable` if `jaccard` is 0.75 or more and `held_out` beats every null table's.
     adjusted_rand, prediction_strength, mean_confidence : float
         Means over the refits. NaN with fewer than two clusters.
     confidence, labels : array
         For each row, the share of refits that kept it in its cluster (NaN for noise and rows not sampled), and
         that cluster.
     pvalue, stable
-        Of `adjusted_rand` against 19 null tables, so 0.05 at least; and whether it is that low, with a mean
+        Of `prediction_strength` against 19 null tables, so 0.05 at least; and whether it is that low, with a mean
         Jaccard of 0.75 or more.
     n_resamples, failed, rows, total_rows : int
         Refits, failed refits and null tables, and how many rows were sampled of how many.
@@ -147,15 +147,17 @@ def stability(
     )
     if k < 2:
         unknown = np.full(1, math.nan)
-        refits = [Recovery(unknown.repeat(k), unknown.repeat(len(rows)), math.nan, math.nan)] * count
-        null = Baseline(np.full((1, k), math.nan), unknown, unknown, unknown, 0)
+        refits = [
+            Recovery(unknown.repeat(k), unknown.repeat(k), unknown.repeat(len(rows)), math.nan, math.nan)
+        ] * count
+        null = Baseline(np.full((1, k), math.nan), np.full((1, k), math.nan), unknown, unknown, unknown, 0)
     else:
         refits = successes(replicates(partial(refit, space, codes, k, method), count, rng), "refits", notes)
         null = baseline(space, np.bincount(codes[codes >= 0], minlength=k), method, rng, notes)
     mean, confidence = Recovery.mean(refits), np.full(whole.n, math.nan)
     confidence[rows] = mean.confidence
-    clusters = _clusters(partition, np.array([one.jaccard for one in refits]), confidence, null)
-    pvalue = simulated_pvalue(mean.adjusted_rand, null.adjusted_rand) if k > 1 else math.nan
+    clusters = _clusters(partition, refits, mean._replace(confidence=confidence), null)
+    pvalue = simulated_pvalue(mean.prediction_strength, null.prediction_strength) if k > 1 else math.nan
     stable = pvalue <= LEVEL and bool(mean_of(mean.jaccard) >= RECOVERED)
     return Stability(
         clusterer=str(method),
@@ -168,7 +170,7 @@ def stability(
         null_confidence=float(null.confidence.mean()),
         pvalue=pvalue,
         stable=stable,
-        verdict=_verdict(clusters, mean.adjusted_rand, float(null.adjusted_rand.mean()), pvalue, stable),
+        verdict=_verdict(clusters, mean, null, pvalue, stable),
         notes=tuple(notes),
         n_resamples=count,
         failed=count - len(refits) + null.failed,
@@ -186,25 +188,29 @@ def _fitted(whole: Space, rows: Ints, method: Clusterer, rng: np.random.Generato
     return completed(whole, shifted) - 1
 
 
-def _clusters(partition: Partition, jaccards: Floats, confidence: Floats, null: Baseline) -> Table:
-    jaccard = mean_of(jaccards)
-    beats = [simulated_pvalue(*pair) <= LEVEL for pair in zip(jaccard, null.jaccard.T, strict=True)]
+def _clusters(partition: Partition, refits: list[Recovery], mean: Recovery, null: Baseline) -> Table:
+    jaccards = np.array([one.jaccard for one in refits])
+    beats = [simulated_pvalue(*pair) <= LEVEL for pair in zip(mean.held_out, null.held_out.T, strict=True)]
     columns = {
         "cluster": partition.names,
         "size": partition.sizes,
-        "jaccard": jaccard,
+        "jaccard": mean.jaccard,
         "null_jaccard": mean_of(null.jaccard),
         "dissolved": mean_of(np.where(np.isnan(jaccards), np.nan, jaccards <= DISSOLVED)),
-        "confidence": [float(mean_of(confidence[partition.members(c)])) for c in range(partition.k)],
-        "stable": (jaccard >= RECOVERED) & np.array(beats, bool),
+        "held_out": mean.held_out,
+        "null_held_out": mean_of(null.held_out),
+        "confidence": [float(mean_of(mean.confidence[partition.members(c)])) for c in range(partition.k)],
+        "stable": (mean.jaccard >= RECOVERED) & ~np.isnan(mean.held_out) & np.array(beats, bool),
     }
     return Table(columns, "Clusters")
 
 
-def _verdict(clusters: Table, rand: float, null: float, pvalue: float, stable: bool) -> str:
+def _verdict(clusters: Table, mean: Recovery, null: Baseline, pvalue: float, stable: bool) -> str:
     if len(clusters) < 2:
         return "Stability is undefined: there are fewer than two clusters."
-    figures = f"adjusted Rand {rand:.2f} against {null:.2f}"
+    figures = (
+        f"prediction strength {mean.prediction_strength:.2f} against {null.prediction_strength.mean():.2f}"
+    )
     if stable:
         overall = f"More stable than on data with no groups ({figures})."
     elif pvalue <= LEVEL:

@@ -26,6 +26,7 @@ class Baseline(NamedTuple):
     """One entry for each null table. One on which the clusterer finds fewer than two clusters scores 0."""
 
     jaccard: Floats  # for each of the user's clusters, that of the null cluster nearest in size
+    held_out: Floats
     confidence: Floats
     adjusted_rand: Floats
     prediction_strength: Floats
@@ -38,8 +39,8 @@ def baseline(
     """Draw null tables, and put each through the same refits as the data."""
     outcomes = replicates(partial(_on_null, _null(space, notes), sizes, method), TABLES, rng, "Baseline")
     tables = successes(outcomes, "null tables", notes)
-    jaccard, confidence, rand, strength = (np.array(figure) for figure in zip(*tables, strict=True))
-    return Baseline(jaccard, confidence, rand, strength, TABLES - len(tables))
+    jaccard, held_out, confidence, rand, strength = map(np.array, zip(*tables, strict=True))
+    return Baseline(jaccard, held_out, confidence, rand, strength, TABLES - len(tables))
 
 
 def _on_null(draw: Null, sizes: Ints, method: Clusterer, rng: np.random.Generator) -> Recovery:
@@ -47,10 +48,12 @@ def _on_null(draw: Null, sizes: Ints, method: Clusterer, rng: np.random.Generato
     codes = method.labels(space, rng)
     found = np.bincount(codes[codes >= 0])
     if len(found) < 2:
-        return Recovery(np.zeros(len(sizes)), np.zeros(()), 0.0, 0.0)
+        return Recovery(np.zeros(len(sizes)), np.zeros(len(sizes)), np.zeros(()), 0.0, 0.0)
     mean = Recovery.mean([refit(space, codes, len(found), method, rng) for _ in range(_REFITS)])
     alike = np.abs(found - sizes[:, None]).argmin(axis=1)
-    return mean._replace(jaccard=mean.jaccard[alike], confidence=mean_of(mean.confidence))
+    return mean._replace(
+        jaccard=mean.jaccard[alike], held_out=mean.held_out[alike], confidence=mean_of(mean.confidence)
+    )
 
 
 def _null(space: Space, notes: list[str]) -> Null:

@@ -21,16 +21,15 @@ class Recovery(NamedTuple):
     """The figures of one refit, or their means. Clusters and rows that were not drawn have NaN."""
 
     jaccard: Floats  # for each cluster
+    held_out: Floats  # the same, on rows that the refit did not see
     confidence: Floats  # for each row
     adjusted_rand: float
     prediction_strength: float
 
     @classmethod
     def mean(cls, refits: Sequence["Recovery"]) -> "Recovery":
-        jaccard, confidence, rand, strength = (
-            mean_of(np.array(figure)) for figure in zip(*refits, strict=True)
-        )
-        return cls(jaccard, confidence, float(rand), float(strength))
+        figures = [mean_of(np.array(figure)) for figure in zip(*refits, strict=True)]
+        return cls(figures[0], figures[1], figures[2], float(figures[3]), float(figures[4]))
 
 
 def mean_of(values: Floats) -> Floats:
@@ -44,32 +43,51 @@ def refit(space: Space, codes: Ints, k: int, method: Clusterer, rng: np.random.G
     rows = np.sort(rng.permutation(space.n)[: round(SHARE_KEPT * space.n)])
     before, after = codes[rows], method.labels(space.subset(rows), rng)
     table = _table(before, after)
-    old, new = table.classes[table.rows], table.clusters[table.cols]
-    overlap = table.cells / (table.class_sizes[table.rows] + table.cluster_sizes[table.cols] - table.cells)
-    overlap[(old < 0) | (new < 0)] = 0  # noise is no cluster
-
-    jaccard = np.full(k + 1, np.nan)  # the spare last entry of these takes the noise
-    jaccard[old] = 0
-    np.maximum.at(jaccard, old, overlap)
-    heir, matched = np.full(k + 1, -2), best_cells(table, overlap)
-    matched = matched[overlap[matched] > 0]
-    heir[old[matched]] = new[matched]
     confidence = np.full(space.n, np.nan)
-    confidence[rows] = np.where(before < 0, np.nan, heir[before] == after)
-    rand = adjusted_rand(pair_counts(table, None))
-    return Recovery(jaccard[:k], confidence, rand, _prediction_strength(space, method, rng))
+    confidence[rows] = np.where(before < 0, np.nan, _heirs(table, k)[before] == after)
 
-
-def _prediction_strength(space: Space, method: Clusterer, rng: np.random.Generator) -> float:
-    """In the worst cluster of one half, the share of pairs that the other half's clusters also put together.
-
-    This is Tibshirani and Walther's (2005), with a row classified by its nearest neighbour, so that any metric
-    and shape of cluster will do. A half with fewer than two clusters predicts nothing.
-    """
+    # One half's clusters are carried to the other by nearest neighbour, so that any metric and shape will do.
     train, test = (np.sort(half) for half in np.array_split(rng.permutation(space.n), 2))
-    taught, found = np.empty(space.n, np.intp), method.labels(space.subset(test), rng)
+    taught = np.empty(space.n, np.intp)
     taught[train] = method.labels(space.subset(train), rng)
-    table = _table(found, taught[neighbours(space, 1, test, train).indices[:, 0]])
+    predicted = taught[neighbours(space, 1, test, train).indices[:, 0]]
+    return Recovery(
+        _best_jaccard(table, k),
+        _best_jaccard(_table(codes[test], predicted), k),
+        confidence,
+        adjusted_rand(pair_counts(table, None)),
+        _prediction_strength(_table(method.labels(space.subset(test), rng), predicted)),
+    )
+
+
+def _overlaps(table: Contingency) -> Floats:
+    """The Jaccard index of each cell's two clusters. Noise is no cluster."""
+    union = table.class_sizes[table.rows] + table.cluster_sizes[table.cols] - table.cells
+    return np.where(
+        (table.classes[table.rows] < 0) | (table.clusters[table.cols] < 0), 0, table.cells / union
+    )
+
+
+def _best_jaccard(table: Contingency, k: int) -> Floats:
+    best = np.full(k + 1, np.nan)  # the spare last entry takes the noise
+    np.fmax.at(best, table.classes[table.rows], _overlaps(table))
+    return best[:k]
+
+
+def _heirs(table: Contingency, k: int) -> Ints:
+    """The new cluster that each old one has to itself, or -2."""
+    heirs, overlaps = np.full(k + 1, -2), _overlaps(table)
+    matched = best_cells(table, overlaps)
+    matched = matched[overlaps[matched] > 0]
+    heirs[table.classes[table.rows[matched]]] = table.clusters[table.cols[matched]]
+    return heirs
+
+
+def _prediction_strength(table: Contingency) -> float:
+    """In the worst cluster found, the share of pairs also predicted together (Tibshirani and Walther 2005).
+
+    With fewer than two clusters there is nothing to predict.
+    """
     together = np.bincount(table.rows, table.cells * (table.cells - 1) * (table.clusters[table.cols] >= 0))
     pairs = table.class_sizes * (table.class_sizes - 1)
     judged = (pairs > 0) & (table.classes >= 0)
