@@ -34,6 +34,7 @@ def check(X, labels, D, metric, rel=1e-10):
 @pytest.mark.parametrize("metric", [*COMPILED, "chebyshev", "seuclidean", "mahalanobis"])
 @pytest.mark.parametrize(("n", "d", "k"), [(37, 3, 2), (1301, 5, 7), (1100, 70, 400)])
 def test_each_metric_across_blocks(metric, n, d, k):
+    d = min(d, 8) if metric == "mahalanobis" else d  # its cost is the square of the columns
     X, labels = naive.blobs(n, n, d, k)
     check(X, labels, naive.distances(X, metric), metric)
 
@@ -43,6 +44,12 @@ def test_any_cut_into_blocks(seed, monkeypatch):
     monkeypatch.setattr(Space, "block_side", 5 + 9 * seed)
     X, labels = naive.blobs(seed, 150, 3, [2, 5, 30][seed % 3])
     check(X, labels, naive.distances(X), "euclidean")
+
+
+@pytest.mark.parametrize("metric", COMPILED)
+def test_rows_too_wide_for_the_cache(metric):
+    X, labels = naive.blobs(0, 40, 4500)
+    check(X, labels, naive.distances(X, metric), metric)
 
 
 def test_a_callable_metric():

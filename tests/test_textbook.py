@@ -81,6 +81,10 @@ def test_cohesion_and_separation(metric, totals, sums):
     assert scores.separation[0] == pytest.approx(sums, rel=1e-9)
 
 
+def test_the_distances_between_centres():
+    assert cv.evaluate([1, 2, 4, 5], [0, 0, 1, 1]).centre_separation.tolist() == [[0, 3], [3, 0]]
+
+
 def test_cosine_prototypes_are_mean_directions():
     unit, labels = np.array(SIX) / np.linalg.norm(SIX, axis=1, keepdims=True), np.array([0, 0, 1, 1, 0, 1])
     means = np.array([unit[labels == 0].mean(axis=0), unit[labels == 1].mean(axis=0), unit.mean(axis=0)])

@@ -51,8 +51,9 @@ class Hierarchy(Scores):
 
     def cophenetic_matrix(self) -> Floats:
         """The height at which each two rows are joined, as a square matrix."""
-        require_memory(self.tree.n, 16, "The cophenetic matrix")
-        return _heights(self.tree, np.arange(self.tree.n))
+        require_memory(self.tree.n, 32, "The cophenetic matrix")
+        places = self.tree.starts[: self.tree.n]
+        return _heights(self.tree, np.arange(self.tree.n))[np.ix_(places, places)]
 
     def sections(self) -> list[str | Table]:
         sections = super().sections()
@@ -102,8 +103,8 @@ def hierarchy(X: Any, tree: Any = None, *, truth: Any = None, metric: Metric = "
 def _score(space: Space, tree: Tree, truth: Labels | None, linkage: str | None = None) -> Hierarchy:
     case = Case(space=space, tree=tree, truth=truth)
     indices = [index for index in select(None, ["tree"]) if truth is not None or "truth" not in index.needs]
-    rows = tree.leaves[:: -(-tree.n // _PLOTTED_ROWS)]
-    pairs = np.triu_indices(len(rows), 1)
+    places = np.arange(0, tree.n, -(-tree.n // _PLOTTED_ROWS))
+    rows, pairs = tree.leaves[places], places[:, None] < places
     return Hierarchy(
         **index_values(case, indices),
         metric=space.metric,
@@ -111,19 +112,13 @@ def _score(space: Space, tree: Tree, truth: Labels | None, linkage: str | None =
         linkage=linkage,
         tree=tree,
         sample=np.array(
-            [case.in_units(space.block(rows, rows)[pairs], "distance"), _heights(tree, rows)[pairs]]
+            [case.in_units(space.block(rows, rows)[pairs], "distance"), _heights(tree, places)[pairs]]
         ),
     )
 
 
-def _heights(tree: Tree, rows: Ints) -> Floats:
-    """The cophenetic matrix of `rows`."""
-    order = tree.starts[rows].argsort()
-    places = tree.starts[rows[order]]
-    joins = np.maximum.reduceat(np.append(tree.joins, 0), places)[:-1]
-    matrix = np.zeros((len(rows), len(rows)))
-    for i, row in enumerate(order[:-1]):
-        matrix[row, order[i + 1 :]] = matrix[order[i + 1 :], row] = tree.heights[
-            np.maximum.accumulate(joins[i:])
-        ]
-    return matrix
+def _heights(tree: Tree, places: Ints) -> Floats:
+    """The cophenetic matrix of some places of the leaf order, ascending: the last merge between each two."""
+    joins = np.append(-1, np.maximum.reduceat(np.append(tree.joins, 0), places)[:-1]).astype(np.int32)
+    last = np.maximum.accumulate(np.where(places[:, None] < places, joins, -1), axis=1)
+    return np.asarray(np.append(tree.heights, 0)[np.maximum(last, last.T)])

@@ -35,9 +35,9 @@ class Scores(Result, Mapping[str, float]):
         The share of rows that internal indices score; the rest are noise.
     clusters, classes : Table
         One row for each cluster, and for each known class.
-    separation : array
-        The sum of distances from each cluster's rows to each cluster's, in the order of `clusters`. None past
-        2,000 clusters, or if no index needed every pair.
+    separation, centre_separation : array
+        Cluster by cluster, in the order of `clusters`: the sum of distances between their rows, and the distance
+        between their centres. None past 1,000 clusters, or if no index asked for needed them.
     contingency, pairs, matching
         Given classes: the confusion matrix, the counts f11, f10, f01 and f00, and each matched class's cluster.
     """
@@ -50,6 +50,7 @@ class Scores(Result, Mapping[str, float]):
     clusters: Table | None = None
     classes: Table | None = None
     separation: Floats | None = None
+    centre_separation: Floats | None = None
     contingency: Contingency | None = None
     pairs: PairCounts | None = None
     matching: Mapping[Any, Any] | None = None

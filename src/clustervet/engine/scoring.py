@@ -14,6 +14,7 @@ from clustervet.engine.scores import Scores
 from clustervet.errors import Undefined
 from clustervet.indices import COLUMNS, Estimate, Index
 from clustervet.summaries.catalog import parameters
+from clustervet.summaries.ledger import MATRIX_CLUSTERS
 from clustervet.summaries.pairs import PairSums, shared_sweep
 from clustervet.summaries.silhouettes import Silhouettes, is_linear
 
@@ -33,7 +34,7 @@ def score(case: Case, indices: Sequence[Index]) -> Scores:
         rows, cols = table.rows[case["matching"]], table.cols[case["matching"]]
         matched = sorted(zip(rows, table.classes[rows].tolist(), table.clusters[cols].tolist(), strict=True))
         fields["matching"] = {name: cluster for _, name, cluster in matched}
-    return Scores(**values, **fields, clusters=_cluster_table(case), separation=_separation(case))
+    return Scores(**values, **fields, clusters=_cluster_table(case), **_separations(case))
 
 
 def index_values(case: Case, indices: Sequence[Index]) -> dict[str, Any]:
@@ -94,7 +95,11 @@ def _cluster_table(case: Case) -> Table | None:
     return Table(columns, "Clusters", labels=("nearest", "class"))
 
 
-def _separation(case: Case) -> Floats | None:
-    if "pairs" not in case or case["pairs"].between is None:
-        return None
-    return np.asarray(case.in_units(case["pairs"].between, "distance"))
+def _separations(case: Case) -> dict[str, Floats]:
+    matrices = {}
+    if "pairs" in case and case["pairs"].between is not None:
+        matrices["separation"] = case["pairs"].between
+    if "centre_gaps" in case and case["partition"].k <= MATRIX_CLUSTERS:
+        squared = case["scatter"].centres.among(slice(0, case["partition"].k))
+        matrices["centre_separation"] = np.sqrt(squared) if case["space"].metric == "euclidean" else squared
+    return {name: case.in_units(matrix, "distance") for name, matrix in matrices.items()}

@@ -28,6 +28,8 @@ def as_labels(values: Any, argument: str = "labels", n: int | None = None) -> La
     """Check and encode one label a row. Encoded labels pass through."""
     if isinstance(values, Labels):
         return values
+    if not is_pandas(values) and hasattr(values, "to_pandas"):  # polars or Arrow
+        values = values.to_pandas()
     if is_pandas(values) and values.ndim == 1 and not isinstance(values.dtype, np.dtype):
         column = values.array  # categoricals and Arrow text encode fastest as they are
     else:

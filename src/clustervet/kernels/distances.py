@@ -17,36 +17,45 @@ from clustervet.kernels.lanes import LANE_BYTES, load, magnitude, root, spread, 
 GIVEN, EUCLIDEAN, SQUARED, MANHATTAN, GOWER = range(5)
 # The planes of `sum_by_group`'s result.
 SUM, SQUARES, LEAST, GREATEST = range(4)
+_PIECE = 1024  # columns
 
 
 class Operands(NamedTuple):
-    """Two blocks of rows, laid out for `_fill`."""
+    """The block between `left[rows]` and `right[cols]`, with room to work through it a strip at a time."""
 
     kind: int
-    left: Floats  # one row each; under GIVEN, the distances themselves
-    right: Floats  # panels, each the transpose of as many rows as there are lanes
+    left: Floats  # under GIVEN, the distances themselves
+    rows: Ints
+    right: Floats
+    cols: Ints
     columns: Floats  # under GOWER, each column's weight, and the floor that x + y must exceed to count
-    right_rows: int  # rows on the right, before padding
-
-
-def _aligned(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Floats:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = math.prod(shape) * dtype.itemsize
-    memory = np.zeros(size + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    return memory[start : start + size].view(dtype).reshape(shape)
+    panels: Floats  # a strip of right rows; each panel is the transpose of as many as there are lanes
+    tile: Floats  # the distances from four left rows to the strip
 
 
 def operands(kind: int, left: Floats, right: Floats, columns: Floats | None = None) -> Operands:
     """Lay out the rows `left` and `right`, of one float type."""
-    (count, width), lanes = right.shape, LANE_BYTES // right.itemsize
-    whole, rest = divmod(count, lanes)
-    panels = _aligned((whole + bool(rest), width, lanes), right.dtype)
-    panels[:whole] = right[: whole * lanes].reshape(whole, lanes, width).transpose(0, 2, 1)
-    panels[whole:, :, :rest] = right[whole * lanes :].T
-    columns = np.empty((2, 0), right.dtype) if columns is None else columns
+    return operands_among(kind, left, np.arange(len(left)), right, np.arange(len(right)), columns)
+
+
+def operands_among(
+    kind: int, left: Floats, rows: Ints, right: Floats, cols: Ints, columns: Floats | None = None
+) -> Operands:
+    """`operands` for `left[rows]` and `right[cols]`, without copying them first."""
+    lanes = LANE_BYTES // right.itemsize
+    if right.shape[1] > 4 * _PIECE and kind != GOWER:
+        return _by_pieces(kind, left, rows, right, cols)
+    # As many panels as stay in the cache while every left row passes.
+    panels = max(1, min(2**18 // (LANE_BYTES * max(right.shape[1], 1)), 256 // lanes))
     return Operands(
-        kind, np.require(left, requirements=["C", "W"]), panels.reshape(-1, lanes), columns, count
+        kind,
+        _read_only(left),
+        _in_range(rows, left),
+        _read_only(right),
+        _in_range(cols, right),
+        np.empty((2, 0), right.dtype) if columns is None else columns,
+        _aligned((panels * right.shape[1], lanes), right.dtype),
+        _aligned((4, panels * lanes), right.dtype),
     )
 
 
@@ -55,20 +64,58 @@ def given(distances: Floats) -> Operands:
     return operands(GIVEN, np.asarray(distances, np.float64), np.empty((distances.shape[1], 0)))
 
 
-def new_tile(block: Operands) -> Floats:
-    """Room for four rows of a strip: as many panels as stay in the cache while every left row passes."""
-    lanes = block.right.shape[1]
-    panels = max(1, min(2**18 // (LANE_BYTES * block.left.shape[1]), 256 // lanes))
-    return _aligned((4, panels * lanes), block.left.dtype)
-
-
 def distances(block: Operands) -> Floats:
     """The block's distances, as a matrix."""
     if block.kind == GIVEN:
         return block.left
-    out = np.empty((len(block.left), block.right_rows))
-    _write(*block, new_tile(block), out)
+    out = np.empty((len(block.rows), len(block.cols)))
+    _write(block, out)
     return out
+
+
+def _by_pieces(kind: int, left: Floats, rows: Ints, right: Floats, cols: Ints) -> Operands:
+    """Rows too wide for the cache, a piece of their columns at a time."""
+    total, additive = np.zeros((len(rows), len(cols))), SQUARED if kind == EUCLIDEAN else kind
+    for start in range(0, right.shape[1], _PIECE):
+        piece = slice(start, start + _PIECE)
+        total += distances(operands(additive, left[rows, piece], right[cols, piece]))
+    return given(np.sqrt(total) if kind == EUCLIDEAN else total)
+
+
+def _aligned(shape: tuple[int, int], dtype: np.dtype[Any]) -> Floats:
+    """An array that starts on a cache line, so that no vector load straddles two."""
+    memory = np.empty(math.prod(shape) * dtype.itemsize + 64, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % 64)
+
+
+def _read_only(table: Floats) -> Floats:
+    """Numba compiles once for writable arrays and again for others, such as memory maps."""
+    view = np.ascontiguousarray(table).view()
+    view.flags.writeable = False
+    return view
+
+
+def _in_range(rows: Ints, table: Floats) -> Ints:
+    """Kernels check no bounds."""
+    rows = np.array(rows, np.intp)
+    if len(rows) and rows.view(np.uintp).max() >= len(table):
+        raise IndexError(f"rows must be from 0 to {len(table) - 1}")
+    return rows
+
+
+@inner
+def _next_strip(block: Operands, j: int) -> int:
+    """Fill the panels with the right rows from `j` on, and say how many they hold."""
+    right, cols, panels = block.right, block.cols, block.panels
+    lanes, width, m = panels.shape[1], right.shape[1], min(block.tile.shape[1], len(cols) - j)
+    for at in range(0, m, lanes):
+        top = np.uint64(at // lanes * width)
+        for start in range(0, width, 64):  # a piece of the panel that stays in the cache
+            for lane in range(lanes):
+                row = cols[j + min(at + lane, m - 1)]
+                for c in range(np.uint64(start), np.uint64(min(start + 64, width))):
+                    panels[top + c, lane] = right[row, c]
+    return int(m)
 
 
 @inner
@@ -78,22 +125,21 @@ def _add_column(absolute: bool, total: Any, x: Any, y: Any) -> Any:
 
 
 @inner
-def _four_totals(absolute: bool, left: Floats, i: int, right: Floats, panel: int) -> tuple[Any, ...]:
-    last = len(left) - 1
-    i1, i2, i3 = min(i + 1, last), min(i + 2, last), min(i + 3, last)
-    t0 = t1 = t2 = t3 = spread(left.dtype.type(0))
-    for c in range(left.shape[1]):
-        y = load(right, panel + c, 0)
-        t0, t1 = _add_column(absolute, t0, left[i, c], y), _add_column(absolute, t1, left[i1, c], y)
-        t2, t3 = _add_column(absolute, t2, left[i2, c], y), _add_column(absolute, t3, left[i3, c], y)
+def _four_totals(absolute: bool, table: Floats, rows: Any, panels: Floats, top: int) -> tuple[Any, ...]:
+    r0, r1, r2, r3 = rows
+    t0 = t1 = t2 = t3 = spread(table.dtype.type(0))
+    for c in range(table.shape[1]):
+        y = load(panels, top + c, 0)
+        t0, t1 = _add_column(absolute, t0, table[r0, c], y), _add_column(absolute, t1, table[r1, c], y)
+        t2, t3 = _add_column(absolute, t2, table[r2, c], y), _add_column(absolute, t3, table[r3, c], y)
     return t0, t1, t2, t3
 
 
 @inner
-def _gower(left: Floats, i: int, right: Floats, panel: int, columns: Floats) -> Any:
-    apart = shared = zero = spread(left.dtype.type(0))
-    for c in range(left.shape[1]):
-        x, y = spread(left[i, c]), load(right, panel + c, 0)
+def _gower(table: Floats, row: int, panels: Floats, top: int, columns: Floats) -> Any:
+    apart = shared = zero = spread(table.dtype.type(0))
+    for c in range(table.shape[1]):
+        x, y = spread(table[row, c]), load(panels, top + c, 0)
         weight = where_less(spread(columns[1, c]), x + y, spread(columns[0, c]), zero)
         gap = magnitude(x - y)
         apart, shared = apart + where_less(gap, weight, gap, weight), shared + weight
@@ -101,45 +147,44 @@ def _gower(left: Floats, i: int, right: Floats, panel: int, columns: Floats) -> 
 
 
 @inner
-def _fill(
-    kind: int, left: Floats, right: Floats, columns: Floats, i: int, j: int, m: int, tile: Floats
-) -> None:
-    """Write into `tile` the distances from four left rows, from `i` on, to `m` right rows, from `j` on."""
-    lanes, rows = right.shape[1], min(4, len(left) - i)
+def _fill(block: Operands, i: int, j: int, m: int) -> None:
+    """Fill the tile for four left rows, from `i` on, and the strip of `m` right rows from `j` on."""
+    kind, table, rows, _, _, columns, panels, tile = block
+    lanes, last = panels.shape[1], len(rows) - 1
+    four = rows[i], rows[min(i + 1, last)], rows[min(i + 2, last)], rows[min(i + 3, last)]
     if kind == GIVEN:
-        for r in range(rows):
-            known = left[i + r, j:]
+        for r in range(4):
+            known = table[four[r], j:]
             for c in range(m):
                 tile[r, c] = known[c]
         return
-    panel = j // lanes * left.shape[1]
+    top = 0
     for at in range(0, m, lanes):
         if kind == GOWER:
-            for r in range(rows):
-                store(tile, r, at, _gower(left, i + r, right, panel, columns))
+            for r in range(4):
+                store(tile, r, at, _gower(table, four[r], panels, top, columns))
         else:
             if kind == MANHATTAN:  # constant flags, so that each inlined loop has no branch
-                t0, t1, t2, t3 = _four_totals(True, left, i, right, panel)
+                t0, t1, t2, t3 = _four_totals(True, table, four, panels, top)
             else:
-                t0, t1, t2, t3 = _four_totals(False, left, i, right, panel)
+                t0, t1, t2, t3 = _four_totals(False, table, four, panels, top)
             if kind == EUCLIDEAN:
                 t0, t1, t2, t3 = root(t0), root(t1), root(t2), root(t3)
             store(tile, 0, at, t0)
             store(tile, 1, at, t1)
             store(tile, 2, at, t2)
             store(tile, 3, at, t3)
-        panel += left.shape[1]
+        top += table.shape[1]
 
 
 @kernel
-def _write(
-    kind: int, left: Floats, right: Floats, columns: Floats, right_rows: int, tile: Floats, out: Floats
-) -> None:
-    for j in range(0, right_rows, tile.shape[1]):
-        m = min(tile.shape[1], right_rows - j)
-        for i in range(len(left)):
+def _write(block: Operands, out: Floats) -> None:
+    tile = block.tile
+    for j in range(0, len(block.cols), tile.shape[1]):
+        m = _next_strip(block, j)
+        for i in range(len(out)):
             if i % 4 == 0:
-                _fill(kind, left, right, columns, i, j, m, tile)
+                _fill(block, i, j, m)
             row = out[i, j:]
             for c in range(m):
                 row[c] = tile[i % 4, c]
@@ -147,12 +192,7 @@ def _write(
 
 @kernel
 def sum_by_group(
-    kind: int,
-    left: Floats,
-    right: Floats,
-    columns: Floats,
-    right_rows: int,
-    tile: Floats,
+    block: Operands,
     left_groups: Ints,
     left_weights: Floats,
     right_groups: Ints,
@@ -168,11 +208,12 @@ def sum_by_group(
     then run group by group, between `right_edges`. A `diagonal` block has the same rows on both sides, and
     only its upper triangle is visited.
     """
-    for j in range(0, right_rows, tile.shape[1]):
-        m = min(tile.shape[1], right_rows - j)
-        for i in range(j + m if diagonal else len(left)):
+    tile = block.tile
+    for j in range(0, len(block.cols), tile.shape[1]):
+        m = _next_strip(block, j)
+        for i in range(j + m if diagonal else len(left_groups)):
             if i % 4 == 0:
-                _fill(kind, left, right, columns, i, j, m, tile)
+                _fill(block, i, j, m)
             row, group, weight = tile[i % 4], left_groups[i], left_weights[i]
             mirrored = len(across) > 0 and not (diagonal and i >= j)
             sums = down[SUM, group, j:]

@@ -1,9 +1,8 @@
 """What every space offers."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, Self
-
-import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.kernels.distances import Operands, distances
@@ -34,7 +33,7 @@ class Space:
     @property
     def block_side(self) -> int:
         """The most rows on either side of a block, so that it takes little memory and about 100 ms at most."""
-        return int(np.clip(2**21 // self.data.shape[1], 64, 2048))
+        return min(max(math.isqrt(2**30 // self.data.shape[1]), 64), 2048)
 
     @property
     def reads_along_rows(self) -> bool:
@@ -46,7 +45,7 @@ class Space:
         raise NotImplementedError
 
     def block(self, rows: Ints, cols: Ints) -> Floats:
-        """The distances from each of `rows` to each of `cols`."""
+        """The distances from each of `rows` to each of `cols`. Read only."""
         return distances(self.operands(rows, cols))
 
     def subset(self, rows: Ints) -> Self:

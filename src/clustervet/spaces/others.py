@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -25,7 +25,15 @@ class MixedSpace(Space):
     weights: Floats
     nominal: list[bool]
 
+    @property
+    def block_side(self) -> int:
+        return super().block_side if isinstance(self.data, np.ndarray) else 1024
+
     def operands(self, rows: Ints, cols: Ints) -> kernels.Operands:
+        if not isinstance(self.data, np.ndarray):
+            return kernels.given(
+                _sparse_jaccard(self.data[rows].astype(float), self.data[cols].astype(float))
+            )
         left, right = read_dense(self.data, rows), read_dense(self.data, cols)
         floors = np.full(len(self.weights), 0.0 if self.metric == "jaccard" else -1.0)
         columns = np.array([self.weights, floors])
@@ -80,3 +88,9 @@ class FunctionSpace(Space):
                 "Distances must be finite and 0 or more: drop one of the rows, or use another metric."
             )
         return kernels.given(np.maximum(block, 0, out=block))
+
+
+def _sparse_jaccard(left: Any, right: Any) -> Floats:
+    shared = (left @ right.T).toarray()
+    either = left.sum(axis=1)[:, None] + right.sum(axis=1) - shared
+    return np.asarray((either - shared) / np.maximum(either, 1))

@@ -34,6 +34,11 @@ class Vectors(Space):
     def kind(self) -> int:
         return KINDS[self.metric]
 
+    @property
+    def width(self) -> int:
+        """The numbers stored for a row, on average."""
+        return int(self.data.shape[1])
+
     def features(self, rows: Ints | slice, dtype: Any = np.float64) -> Any:
         """The coordinates of `rows`, in which the metric is (squared) Euclidean or Manhattan. Read only."""
         values = read_dense(self.data, rows, np.float64 if self.metric in ANGULAR else dtype)
@@ -51,6 +56,8 @@ class Vectors(Space):
 
     def operands(self, rows: Ints, cols: Ints) -> kernels.Operands:
         dtype = np.float32 if self.single else np.float64
+        if self.unit == 1 and self.metric not in ANGULAR and _is_plain(self.data, dtype):
+            return kernels.operands_among(self.kind, self.data, rows, self.data, cols)
         left = self.features(rows, dtype)
         return kernels.operands(self.kind, left, left if cols is rows else self.features(cols, dtype))
 
@@ -63,6 +70,10 @@ class SparseVectors(Vectors):
     def block_side(self) -> int:
         return 1024
 
+    @property
+    def width(self) -> int:
+        return int(self.data.nnz // self.n)
+
     def features(self, rows: Ints | slice, dtype: Any = np.float64) -> Any:
         values = self.data[rows].astype(np.float64)
         values.data /= self.unit
@@ -73,6 +84,11 @@ class SparseVectors(Vectors):
     def operands(self, rows: Ints, cols: Ints) -> kernels.Operands:
         block = sparse_distances(self.features(rows), self.features(cols), self.kind == kernels.MANHATTAN)
         return kernels.given(np.sqrt(block, out=block) if self.kind == kernels.EUCLIDEAN else block)
+
+
+def _is_plain(data: Any, dtype: Any) -> bool:
+    """Whether the kernels can read `data` in place."""
+    return isinstance(data, np.ndarray) and data.dtype == dtype and data.flags.c_contiguous
 
 
 def read_dense(data: Any, rows: Ints | slice, dtype: Any = np.float64) -> Floats:

@@ -7,7 +7,7 @@ from clustervet.inputs.partition import Partition
 from clustervet.kernels.distances import GREATEST, LEAST, SQUARES, SUM
 from clustervet.kernels.tally import tally, tally_extremes
 
-MATRIX_CLUSTERS = 2000
+MATRIX_CLUSTERS = 1000
 """The most clusters for which the cluster-by-cluster matrix is kept."""
 
 

@@ -66,10 +66,7 @@ def visit_nearest(space: Vectors, ledger: Ledger, points: Ints) -> bool:
     partition = ledger.partition
     whole, centres = len(points) == len(partition.order), scatter(space, partition).centres
     assert isinstance(centres, DenseCentres)
-    measured = in_order(
-        lambda cluster: _shape(space, partition, centres, cluster), range(partition.k), "Shapes"
-    )
-    shapes = Shapes(*np.array(list(measured)).T)
+    shapes = _shapes(space, partition, centres)
 
     def to_others(rows: Ints) -> Floats:
         squared = centres.to_each(space.features(rows))
@@ -95,7 +92,7 @@ def visit_nearest(space: Vectors, ledger: Ledger, points: Ints) -> bool:
     if pairs > 0.9 * saving * sizes.sum() * len(probe) or len(visits) > _MOST_VISITS * len(probe):
         return False
 
-    parts = [points[part] for part in slices(len(points), min(2 * space.block_side, 2**19 // partition.k))]
+    parts = [points[part] for part in slices(len(points), min(4096, 2**19 // max(partition.k, space.width)))]
     guesses = np.concatenate(list(in_order(likeliest, parts, "Bounds")))
     if whole:
         own = [block for cluster in range(partition.k) for block in triangle(space, partition.span(cluster))]
@@ -118,6 +115,14 @@ def _visits(space: Space, partition: Partition, clusters: Ints, rows: Ints) -> l
     ]
 
 
+def _shapes(space: Vectors, partition: Partition, centres: DenseCentres) -> Shapes:
+    def of(some: slice) -> list[tuple[float, ...]]:
+        return [_shape(space, partition, centres, cluster) for cluster in range(some.start, some.stop)]
+
+    tasks = slices(partition.k, 2**19 * partition.k // (space.n * space.data.shape[1]))
+    return Shapes(*np.concatenate(list(in_order(of, tasks, "Shapes"))).T)
+
+
 def _shape(space: Vectors, partition: Partition, centres: DenseCentres, cluster: int) -> tuple[float, ...]:
     members, width = partition.members(cluster), space.data.shape[1]
     # The covariance costs as much as `width` rows of distances, so small clusters make do with its trace.
@@ -136,7 +141,9 @@ def _shape(space: Vectors, partition: Partition, centres: DenseCentres, cluster:
         if covariance is not None:
             y *= np.sqrt(share)[:, None]
             covariance += _products(y.astype(np.float32) if space.single else y)
-    widest = second if covariance is None else np.sqrt((covariance**2).sum()) + 1e-4 * second
+    widest = second
+    if covariance is not None:  # two bounds on its greatest eigenvalue, Frobenius's and Gershgorin's
+        widest = min(np.sqrt((covariance**2).sum()), np.abs(covariance).sum(axis=0).max()) + 1e-4 * second
     return second, radius, widest, np.sqrt((third**2).sum()), max(fourth - second**2, 0) + 1e-12 * fourth
 
 

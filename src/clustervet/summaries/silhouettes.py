@@ -68,7 +68,7 @@ def is_linear(space: Space, partition: Partition) -> bool:
 
 def from_centres(space: Vectors, partition: Partition, spread: Scatter) -> Ledger:
     """Sums of squared distances, which follow from the clusters' centres and scatter."""
-    ledger, parts = Ledger(partition), slices(space.n, min(4 * space.block_side, 2**20 // partition.k))
+    ledger, parts = Ledger(partition), slices(space.n, min(8192, 2**20 // max(partition.k, space.width)))
     sums = in_order(lambda part: spread.squared_sums(space.features(part)), parts, "Distances")
     for part, block in zip(parts, sums, strict=True):
         ledger.add(block[None], np.arange(part.start, part.stop))

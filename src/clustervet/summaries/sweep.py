@@ -8,7 +8,7 @@ import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.inputs.partition import Partition
-from clustervet.kernels.distances import LEAST, new_tile, sum_by_group
+from clustervet.kernels.distances import LEAST, sum_by_group
 from clustervet.runtime.blocks import anywhere, slices
 from clustervet.spaces import Space
 from clustervet.summaries.ledger import Ledger
@@ -73,18 +73,9 @@ def block_sums(space: Space, partition: Partition, planes: int, block: Block) ->
     down = empty_planes(planes, left[-1] + 1, len(cols))
     across = np.zeros((right[-1] + 1 if mirrored else 0, len(rows)))
     edges = right.searchsorted(np.arange(len(across) + 1))
-    operands, weights = space.operands(rows, cols), partition.row_weights
+    weights = partition.row_weights
     sum_by_group(
-        *operands,
-        new_tile(operands),
-        left,
-        weights[rows],
-        right,
-        edges,
-        weights[cols],
-        diagonal,
-        down,
-        across,
+        space.operands(rows, cols), left, weights[rows], right, edges, weights[cols], diagonal, down, across
     )
     if diagonal:
         down[0] += across

@@ -31,7 +31,7 @@ def tree_sums(space: Space, tree: Tree) -> TreeSums:
     heights -= heights[0] + (pairs * (heights - heights[0])).sum()
     # Any typical distance, subtracted first, keeps the digits of a small variance.
     some = tree.leaves[:: -(-tree.n // 16)]
-    shift = float(np.median(space.block(some[:1], some[1:])))
+    shift = float(space.block(some[:1], some[1:]).mean())
 
     def of(block: tuple[slice, slice]) -> Floats:
         rows, cols = block
