@@ -56,7 +56,7 @@ class Charged:
         """Raises `Undefined` where the index has no value."""
         if index.name == "dbcv":
             return value_of(Case(space=self.space, partition=as_partition(self.codes)), index)
-        value, coverage = value_of(self.case, index), 1 - np.count_nonzero(self.codes < 0) / len(self.codes)
+        value, coverage = value_of(self.case, index), int(np.count_nonzero(self.codes >= 0)) / len(self.codes)
         if sign(index) * value > 0:
             return value * coverage
         return value / coverage

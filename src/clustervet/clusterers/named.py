@@ -48,7 +48,12 @@ class Named(Clusterer):
         self.for_data(space)
         if self.takes("k") and "k" not in self.params:
             raise InputError(f"{self.name} needs the number of clusters: give k, as in k=3.")
-        return METHODS[self.name].fit(space, rng, **self.params)
+        try:
+            return METHODS[self.name].fit(space, rng, **self.params)
+        except InputError:
+            raise
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{self} cannot be fitted: {error}") from error
 
     def _codes(self, labels: Any, n: int) -> Ints:
         whole = labels.min() >= 0 and np.bincount(labels).all()  # most fits, and far quicker to tell

@@ -57,16 +57,16 @@ def jackknife(
     from scipy.special import stdtr, stdtrit
 
     _check(index, level)
-    groups = min(n, _GROUPS if n <= _LARGE else _GROUPS_IF_LARGE)
+    size = math.ceil(n / (_GROUPS if n <= _LARGE else _GROUPS_IF_LARGE))
     values, error, reason = (math.nan, math.nan), math.nan, ""
     try:
         values = measure(np.arange(n))
         if not np.isfinite(values).all() or behind < 3:
             raise Undefined("a value is infinite, or rests on fewer than three rows")
-        error = _standard_error(measure, n, groups, rng)
+        error = _standard_error(measure, n, size, rng)
     except Undefined as undefined:
         reason = str(undefined)
-    freedom, difference = max(min(groups, behind) - 1, 1), values[0] - values[1]
+    freedom, difference = max(min(n // size, behind) - 1, 1), values[0] - values[1]
     margin = float(stdtrit(freedom, (1 + level) / 2)) * error
     pvalue = float(2 * stdtr(freedom, -abs(difference) / error)) if error else float(not difference)
     interval, (first, second) = (difference - margin, difference + margin), map(as_text, names)
@@ -80,12 +80,12 @@ def jackknife(
     return Difference(*names, index, values, difference, error, interval, level, pvalue, verdict)
 
 
-def _standard_error(measure: Callable[[Ints], tuple[float, float]], n: int, groups: int, rng: Seed) -> float:
-    size = n // groups  # equal groups, since some indices grow with the rows
-    left_out = np.random.default_rng(rng).permutation(n)[: groups * size].reshape(groups, size)
+def _standard_error(measure: Callable[[Ints], tuple[float, float]], n: int, size: int, rng: Seed) -> float:
+    # The last group wraps round: some indices grow with the rows, and any one row may be the whole difference.
+    left_out = np.resize(np.random.default_rng(rng).permutation(n), (math.ceil(n / size), size))
     outcomes = attempts(lambda rows: measure(np.delete(np.arange(n), rows)), list(left_out), "Jackknife")
     pairs: Floats = np.array([outcome for outcome in outcomes if not isinstance(outcome, Failure)])
-    if len(pairs) < groups or not np.isfinite(pairs).all():
+    if len(pairs) < len(left_out) or not np.isfinite(pairs).all():
         raise Undefined("leaving out a few rows makes a value undefined")
     scale = np.abs(pairs).max() or 1  # squares of the values themselves could overflow
     spread = ((pairs[:, 0] - pairs[:, 1]) / scale).std(ddof=1) * scale

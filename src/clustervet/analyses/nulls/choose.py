@@ -16,7 +16,7 @@ from clustervet.errors import InputError
 from clustervet.inputs.points import is_sparse
 from clustervet.spaces import Metric, Space, SparseVectors, Vectors, as_space, coordinates
 from clustervet.spaces.others import MatrixSpace, MixedSpace
-from clustervet.spaces.vectors import read_dense
+from clustervet.spaces.vectors import ANGULAR, read_dense
 
 Null: TypeAlias = Callable[[np.random.Generator], Space]
 
@@ -55,6 +55,8 @@ def as_null(name: str, space: Space, bounds: Any = None) -> Null:
         draw = _MODELS[name](table)
     if name in ("flat", "gaussian", "copula") and isinstance(space, Vectors):
         draw = models.same_spread(table, draw)
+    if name == "shuffle" and space.metric in ANGULAR:  # a row can come out with no direction
+        return lambda rng: as_space(draw(rng), space.metric)
     return lambda rng: replace(like, data=draw(rng) * like.unit)
 
 

@@ -17,7 +17,7 @@ from clustervet.spaces import Space, SparseVectors, Vectors, coordinates
 from clustervet.spaces.others import MatrixSpace
 
 TABLES = 19  # the fewest with which a p-value reaches 0.05
-_REFITS = 3
+_REFITS, _MOST_REFITS = 3, 20
 _DIMENSIONS = 50
 _WIDEST_DENSE = 2000
 
@@ -49,11 +49,18 @@ def _on_null(draw: Null, sizes: Ints, method: Clusterer, rng: np.random.Generato
     found = np.bincount(codes[codes >= 0])
     if len(found) < 2:
         return Recovery(np.zeros(len(sizes)), np.zeros(len(sizes)), np.zeros(()), 0.0, 0.0)
-    mean = Recovery.mean([refit(space, codes, len(found), method, rng) for _ in range(_REFITS)])
+    refits = [refit(space, codes, len(found), method, rng) for _ in range(_REFITS)]
+    # A lucky run would tie with perfect clusters, so a table that has not slipped yet is tried further.
+    while _is_flawless(mean := Recovery.mean(refits)) and len(refits) < _MOST_REFITS:
+        refits.append(refit(space, codes, len(found), method, rng))
     alike = np.abs(found - sizes[:, None]).argmin(axis=1)
     return mean._replace(
         jaccard=mean.jaccard[alike], held_out=mean.held_out[alike], confidence=mean_of(mean.confidence)
     )
+
+
+def _is_flawless(mean: Recovery) -> bool:
+    return mean.prediction_strength == 1 or 1 in mean.held_out
 
 
 def _null(space: Space, notes: list[str]) -> Null:
