@@ -44,15 +44,15 @@ class Stability(Result):
     clusters : Table
         Each cluster's mean `jaccard` with its best match in a refit, the share of refits in which that was 0.5 or
         less (`dissolved`), the same Jaccard on rows that the refit did not see (`held_out`), and its rows' mean
-        `confidence`. It is `stable` if `jaccard` is 0.75 or more and `held_out` beats every null table's.
+        `confidence`. It is `stable` if `jaccard` is 0.75 or more and `held_out` beats the null's at the 5% level.
     adjusted_rand, prediction_strength, mean_confidence : float
         Means over the refits. NaN with fewer than two clusters.
     confidence, labels : array
         For each row, the share of refits that kept it in its cluster (NaN for noise and rows not sampled), and
         that cluster.
     pvalue, stable
-        Of `prediction_strength` against 19 null tables, so 0.05 at least; and whether it is that low, with a mean
-        Jaccard of 0.75 or more.
+        Of `prediction_strength` against the null tables (19, or more for small data); and whether it is 0.05 or
+        less, with a mean Jaccard of 0.75 or more.
     n_resamples, failed, rows, total_rows : int
         Refits, failed refits and null tables, and how many rows were sampled of how many.
     """

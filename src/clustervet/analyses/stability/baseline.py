@@ -16,7 +16,6 @@ from clustervet.runtime.replicates import replicates
 from clustervet.spaces import Space, SparseVectors, Vectors, coordinates
 from clustervet.spaces.others import MatrixSpace
 
-TABLES = 19  # the fewest with which a p-value reaches 0.05
 _REFITS, _MOST_REFITS = 3, 20
 _DIMENSIONS = 50
 _WIDEST_DENSE = 2000
@@ -37,10 +36,12 @@ def baseline(
     space: Space, sizes: Ints, method: Clusterer, rng: np.random.Generator, notes: list[str]
 ) -> Baseline:
     """Draw null tables, and put each through the same refits as the data."""
-    outcomes = replicates(partial(_on_null, _null(space, notes), sizes, method), TABLES, rng, "Baseline")
+    # 19 tables let a p-value reach 0.05. Small tables often have a clean gap by chance, and get up to 99.
+    count = 20 * int(np.clip(400 // space.n, 1, 5)) - 1
+    outcomes = replicates(partial(_on_null, _null(space, notes), sizes, method), count, rng, "Baseline")
     tables = successes(outcomes, "null tables", notes)
     jaccard, held_out, confidence, rand, strength = map(np.array, zip(*tables, strict=True))
-    return Baseline(jaccard, held_out, confidence, rand, strength, TABLES - len(tables))
+    return Baseline(jaccard, held_out, confidence, rand, strength, count - len(tables))
 
 
 def _on_null(draw: Null, sizes: Ints, method: Clusterer, rng: np.random.Generator) -> Recovery:
