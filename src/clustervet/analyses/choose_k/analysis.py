@@ -7,7 +7,7 @@ import numpy as np
 
 from clustervet.analyses import tendency as groups
 from clustervet.analyses.choose_k.carry import carried
-from clustervet.analyses.choose_k.curves import choices, index_curves
+from clustervet.analyses.choose_k.curves import choices, index_curves, stability_curve
 from clustervet.analyses.choose_k.decision import Candidate, decide, shortlist, shown_merit
 from clustervet.analyses.choose_k.elbows import elbows
 from clustervet.analyses.choose_k.gap import GAP_ROWS, REFERENCES, gap_statistic
@@ -22,7 +22,6 @@ from clustervet.errors import InputError
 from clustervet.spaces import Metric, Space, SparseVectors, as_space
 
 _SWEEP_ROWS = 5000
-_STABILITY_RESAMPLES = 20
 
 
 def choose_k(
@@ -57,7 +56,7 @@ def choose_k(
         Whether to compute the gap statistic, or from how many reference tables (True is 10). By default it
         is computed for a given clusterer swept over k, under the Euclidean metric.
     stability : bool
-        Whether to add the mean adjusted Rand index of refits on resampled rows, at each value.
+        Whether to add the prediction strength at each value, from refits on halves of the rows.
     max_rows : int, optional
         The most rows to fit; the labels are carried to the rest. 2,000 by default, 5,000 for a given clusterer.
     tendency : Tendency, optional
@@ -102,7 +101,7 @@ def choose_k(
     if clusterer is not None and not all(math.isnan(candidate.bic) for candidate in path):
         curves["bic"] = np.array([candidate.bic for candidate in path])
     if stability:
-        curves["stability"] = _stabilities(sample, search, rng)
+        curves["stability"] = stability_curve(sample, sweep, search.traced, rng)
     return Choice(
         k=answer.k,
         method=answer.method,
@@ -112,7 +111,7 @@ def choose_k(
         merit=shown_merit(answer),
         pvalue=test.pvalue,
         elbows=elbows(sweep.values, curves["sse"]) if "sse" in curves else [],
-        choices=choices(sweep.values, curves),
+        choices=choices(sweep.values, [candidate.k for candidate in path], curves),
         curves=_table(search, path, curves, pooled=clusterer is None),
         shortlist=shortlist(answer, reason, search.candidates),
         notes=(*search.notes, *_notes(search, answer, len(rows), space.n, "gap" in curves)),
@@ -131,19 +130,6 @@ def _references(gap: bool | int | None, given: bool, parameter: str, space: Spac
     if gap and not possible:
         raise InputError("The gap statistic needs a sweep over k and the Euclidean metric. Leave gap out.")
     return REFERENCES if gap is True else check_count("gap", gap, 2) if gap else 0
-
-
-def _stabilities(sample: Space, search: Search, rng: np.random.Generator) -> Floats:
-    from clustervet.analyses.stability import stability
-
-    return np.array(
-        [
-            stability(sample, search.sweep.at(value), n_resamples=_STABILITY_RESAMPLES, rng=rng).adjusted_rand
-            if labels.max() > 0
-            else math.nan
-            for value, labels in zip(search.sweep.values, search.traced, strict=True)
-        ]
-    )
 
 
 def _headline(answer: Candidate) -> str:

@@ -2,20 +2,28 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from clustervet.analyses.charging import Charged
 from clustervet.analyses.choose_k.gap import gap_choices
+from clustervet.analyses.choose_k.sweep import Sweep
+from clustervet.analyses.ranking.views import MAX_ROWS
+from clustervet.analyses.stability.refits import refit
+from clustervet.analyses.subsample import some_rows
 from clustervet.arrays import Floats, Ints
 from clustervet.engine import score_many
 from clustervet.errors import Undefined
 from clustervet.indices import INDICES, Index
+from clustervet.runtime.replicates import Failure, replicates
 from clustervet.spaces import Space
 
 _INDICES = ("sse", "silhouette", "calinski_harabasz", "davies_bouldin")
-_SIGNS = {"silhouette": 1, "calinski_harabasz": 1, "davies_bouldin": -1, "bic": -1, "stability": 1}
+_SIGNS = {"silhouette": 1, "calinski_harabasz": 1, "davies_bouldin": -1, "bic": -1}
+_REFITS = 10
+_STRONG = 0.8  # the prediction strength that Tibshirani and Walther (2005) ask for
 
 
 def index_curves(space: Space, labellings: Sequence[Ints]) -> dict[str, Floats]:
@@ -33,11 +41,27 @@ def _value(labelling: Charged, index: Index) -> float:
         return math.nan
 
 
-def choices(values: Sequence[Any], curves: Mapping[str, Any]) -> dict[str, Any]:
-    """The value that each criterion prefers."""
+def stability_curve(
+    space: Space, sweep: Sweep, labellings: Sequence[Ints], rng: np.random.Generator
+) -> Floats:
+    """The mean prediction strength at each value; NaN with fewer than two clusters."""
+    rows = some_rows(space.n, MAX_ROWS, rng)
+    space, curve = space.subset(rows), np.full(len(labellings), math.nan)
+    for at, (value, labels) in enumerate(zip(sweep.values, labellings, strict=True)):
+        if labels.max() > 0:
+            again = partial(refit, space, labels[rows], labels.max() + 1, sweep.at(value))
+            refits = [one for one in replicates(again, _REFITS, rng) if not isinstance(one, Failure)]
+            curve[at] = np.mean([one.prediction_strength for one in refits] or math.nan)
+    return curve
+
+
+def choices(values: Sequence[Any], clusters: Sequence[int], curves: Mapping[str, Any]) -> dict[str, Any]:
+    """The value that each criterion prefers. Stability prefers the most clusters that are strong."""
     chosen = {
         name: values[np.nanargmax(sign * curves[name])]
         for name, sign in _SIGNS.items()
         if name in curves and not np.isnan(curves[name]).all()
     }
+    if "stability" in curves and (strong := np.flatnonzero(curves["stability"] >= _STRONG)).size:
+        chosen["stability"] = values[max(strong, key=lambda at: clusters[at])]
     return chosen | (gap_choices(values, curves["gap"], curves["gap_se"]) if "gap" in curves else {})

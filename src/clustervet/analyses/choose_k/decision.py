@@ -57,6 +57,8 @@ def decide(candidates: Sequence[Candidate], tendency: Tendency) -> tuple[Candida
     best, wholes = best_of(candidates), [candidate for candidate in candidates if candidate.k == 1]
     if best.merit.score >= _DECISIVE or (best.merit.score > 0 and tendency.clustered):
         return best, best.merit.reason
+    if len(wholes) == len(candidates):
+        return min(wholes, key=lambda candidate: candidate.noise), "No candidate has more."
     if tendency.pvalue <= _STRONG:
         overlap = "The data hold groups, but no candidate's boundaries all lie in clear valleys; this one"
         modelled = [c for c in candidates if c.view is best.view and not math.isnan(c.bic)]

@@ -34,4 +34,6 @@ def elbows(k: Any, sse: Any) -> list[int]:
     drop = y[at - 1] - y[at]
     before = drop / (x[at] - x[at - 1])
     after = np.maximum((y[at] - y[ahead]) / (x[ahead] - x[at]), (y[at] - y[at + 1]) / (x[at + 1] - x[at]))
+    # One flat step may be a poor fit too, so an elbow must also stand out from the curve's gentler slopes.
+    after = np.maximum(after, np.quantile(-np.diff(y) / np.diff(x), 0.25, method="lower"))
     return [int(value) for value in k[at[(before > _SHARPNESS * after) & (drop > _LEAST_DROP)]]]

@@ -6,6 +6,7 @@ of EM is two matrix products. That makes a whole sweep about as cheap as one of 
 
 import numpy as np
 
+from clustervet.analyses.ranking.views import View
 from clustervet.arrays import Floats, Ints
 
 _DIMENSIONS = 10  # a full covariance in more needs more rows than a cluster usually has
@@ -16,8 +17,10 @@ _TOLERANCE = 3e-4  # in log likelihood a row
 class Mixtures:
     """Mixtures with full covariances, on the leading principal coordinates."""
 
-    def __init__(self, points: Floats) -> None:
-        points = points[:, :_DIMENSIONS] / (points[:, :_DIMENSIONS].std() or 1)
+    def __init__(self, view: View) -> None:
+        unit = view.points[:, :_DIMENSIONS].std() or 1
+        points, grain = view.points[:, :_DIMENSIONS] / unit, view.grain[:, :_DIMENSIONS] / unit
+        self.rounding = grain.T @ grain / 12  # a rounded value stands for its whole step
         self.n, self.width = points.shape
         self.upper = np.triu_indices(self.width)
         self.terms = np.hstack(
@@ -50,10 +53,9 @@ class Mixtures:
         scatters[:, i, j] = scatters[:, j, i] = sums[:, width + 1 :] - sizes * means[:, i] * means[:, j]
         # Each component borrows a few rows' worth of the pooled covariance, so that none can collapse.
         pooled = scatters.sum(axis=0) / self.n + 1e-6 * np.eye(width)
-        covariances = (scatters + width * pooled) / (sizes + width)[:, None]
+        covariances = (scatters + width * pooled) / (sizes + width)[:, None] + self.rounding
         precisions = np.linalg.inv(covariances)
         linear = np.einsum("kij,kj->ki", precisions, means)
-        constant = (
-            np.log(sizes[:, 0]) - (np.linalg.slogdet(covariances)[1] + (linear * means).sum(axis=1)) / 2
-        )
+        spread = np.linalg.slogdet(covariances)[1] + (precisions * self.rounding).sum(axis=(1, 2))
+        constant = np.log(sizes[:, 0]) - (spread + (linear * means).sum(axis=1)) / 2
         return np.column_stack((constant, linear, -precisions[:, i, j] * np.where(i == j, 0.5, 1)))

@@ -17,6 +17,7 @@ from clustervet.summaries.linkage import build_tree, condensed
 
 KMEANS = "k-means"
 _STARTS = 3
+_FEW = 4
 _CORE_RANK = 5  # HDBSCAN's usual min_samples
 _LARGE = 25  # a large branch has at least this fraction of the rows
 
@@ -37,8 +38,12 @@ def pool(view: View, ks: Sequence[int], rng: np.random.Generator) -> list[Candid
 def _fits(terrain: Terrain, ks: list[int], rng: np.random.Generator) -> Iterator[tuple[str, Ints, float]]:
     means = [kmeans(terrain.points, k, rng, _STARTS) for k in ks]
     yield from ((KMEANS, labels, math.nan) for labels in means)
-    mixtures = Mixtures(terrain.points)
+    mixtures = Mixtures(terrain.view)
     yield from (("Gaussian mixture", *mixtures.refine(labels)) for labels in means)
+    # Groups that lie along a narrow direction show only once every direction has the same spread.
+    spreads = terrain.points.std(axis=0)
+    white = terrain.points / np.where(spreads > 1e-6 * spreads[0], spreads, np.inf)
+    yield from (("whitened k-means", kmeans(white, k, rng), math.nan) for k in ks if 1 < k <= _FEW)
     if ks := [k for k in ks if k > 1]:
         yield from ((method, labels, math.nan) for method, labels in _trees_and_graphs(terrain, ks))
 
@@ -81,7 +86,7 @@ def _branches(tree: Edges, fewest: int, ks: Sequence[int]) -> Iterator[Ints]:
 def _smoothest(terrain: Terrain, count: int) -> Floats:
     """The first eigenvectors of the neighbour graph's normalised Laplacian."""
     from scipy import sparse
-    from scipy.sparse.linalg import eigsh
+    from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
     n, width = terrain.nearest.shape
     by_rank = (np.tile(1 / (2 + np.arange(width)), n), (np.arange(n).repeat(width), terrain.nearest.ravel()))
@@ -90,9 +95,12 @@ def _smoothest(terrain: Terrain, count: int) -> Floats:
     )
     weights += weights.T
     scales = weights.sum(axis=1) ** -0.5
-    laplacian = sparse.csc_array(sparse.eye_array(n) - weights * scales[:, None] * scales)
-    values, vectors = eigsh(laplacian, min(count, n - 1), sigma=-1e-4, v0=np.cos(np.arange(n)), tol=1e-6)
-    return np.asarray(vectors[:, np.argsort(values)])
+    # The Laplacian's smallest eigenvalues are too close to tell apart, but its inverse's largest are not.
+    shifted = sparse.csc_array(sparse.eye_array(n) * 1.0001 - weights * scales[:, None] * scales)
+    factors = splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    inverse = LinearOperator((n, n), factors.solve, dtype=np.float64)
+    values, vectors = eigsh(inverse, min(count, n - 1), v0=np.cos(np.arange(n)), tol=1e-4)
+    return np.asarray(vectors[:, np.argsort(-values)])
 
 
 def _spectral(vectors: Floats) -> Ints:

@@ -53,6 +53,8 @@ def evidence(terrain: Terrain, labels: Ints, first: Cluster, second: Cluster, li
     """The z-score of the better ruler, less its bar: positive where the boundary lies in a valley."""
     if min(len(first.rows), len(second.rows)) < FEWEST_ROWS:
         return NO_VALLEY
+    if not links:
+        return max(_straight(terrain, first, second), NO_VALLEY)
     depths = _depths(terrain, labels, first, second)
     first, second = (_facing_part(terrain, cluster, depths) for cluster in (first, second))
     # A bent cluster, seen along a line, has peaks and valleys that the data do not have.

@@ -86,15 +86,15 @@ class Judge:
         k, (sources, targets) = len(clusters), self.terrain.edges
         links = np.bincount(labels[sources] * k + labels[targets], minlength=k * k).reshape(k, k)
         sizes = np.bincount(labels)
-        pairs = _touching(links, sizes)
+        pairs = np.argwhere(np.tri(k, k, -1)) if self.terrain.is_coarse else _touching(links, sizes)
         strengths = np.array(
             [self._boundary(labels, clusters[a], clusters[b], links[a, b]) for a, b in pairs]
         )
         order = np.argsort(strengths, kind="stable")
         parts, strengths = _entropy_parts(sizes / len(labels), pairs[order]), strengths[order]
         strengths -= _PEERS * np.average(strengths.clip(0, _CLEAR), weights=parts)
-        credits = np.tanh(strengths) * np.where(strengths < 0, _ARBITRARY, 1)
-        leak = 1 - links.trace() / links.sum()
+        credits = strengths / np.hypot(strengths, 1) * np.where(strengths < 0, _ARBITRARY, 1)
+        leak = 0 if self.terrain.is_coarse else 1 - links.trace() / links.sum()
         return float(parts @ credits - _LEAK_CHARGE * leak), int((parts * strengths > 0).sum())
 
     def _reason(self, k: int, real: int, coverage: float, supported: bool) -> str:
@@ -123,13 +123,13 @@ def _degeneracy(k: int) -> str:
 
 
 def _touching(links: Ints, sizes: Ints) -> Ints:
-    """The pairs worth testing: each cluster's two closest, and enough more to connect them all."""
+    """The pairs worth testing: each cluster's three closest, and enough more to connect them all."""
     closeness = links / np.minimum(sizes[:, None], sizes)
     np.fill_diagonal(closeness, 0)
     pairs = np.argwhere(np.triu(closeness))
     pairs = pairs[np.argsort(-closeness[*pairs.T], kind="stable")]
     chosen = np.zeros(links.shape, bool)
-    np.put_along_axis(chosen, np.argsort(-closeness, axis=1, kind="stable")[:, :2], True, axis=1)
+    np.put_along_axis(chosen, np.argsort(-closeness, axis=1, kind="stable")[:, :3], True, axis=1)
     return pairs[(chosen | chosen.T)[*pairs.T] | (_joins(len(sizes), pairs) >= 0)[:, 0]]
 
 

@@ -31,6 +31,8 @@ class Terrain:
         self.distances = all_distances(self.space)
         self.nearest, self.reaches = neighbours(self.space, min(NEIGHBOURS, self.n - 1))
         self.spacings = np.maximum(self.reaches[:, 0], self.step)
+        # Whether the graph stops at each change of category, and so misses which clusters are adjacent.
+        self.is_coarse = self.step > np.median(self.reaches[:, -1])
         self.tree = self.spanning_tree(np.zeros(self.n))
         self.edges = self._graph()
         self.starts = np.searchsorted(self.edges.sources, np.arange(self.n + 1))

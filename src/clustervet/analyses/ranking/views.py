@@ -62,7 +62,7 @@ def views_of(space: Space, rows: Ints, rng: np.random.Generator) -> list[View]:
         scales = np.full(values.shape[1], 1 / (np.ptp(values, axis=0).max() or 1))
         return [_view(False, None, values, scales, 0 * scales)]
     values = read(rows)
-    spreads, steps = _spreads_and_steps(values)
+    spreads, steps = np.array([_spread_and_step(column) for column in values.T]).T
     views = [_view(False, read, values, weights / (spreads.max() or 1), steps)]
     varying = spreads[spreads * weights > 0]
     unequal = len(varying) > 1 and varying.max() > _UNEQUAL_UNITS * varying.min()
@@ -71,32 +71,32 @@ def views_of(space: Space, rows: Ints, rng: np.random.Generator) -> list[View]:
     return views
 
 
-def _spreads_and_steps(values: Floats) -> tuple[Floats, Floats]:
-    """Each column's deviation, with its extremes pulled in; and its usual gap, if its values repeat."""
-    ordered, trim = np.sort(values, axis=0), len(values) // 100
-    gaps, steps = np.diff(ordered, axis=0), np.zeros(values.shape[1])
-    for j in np.flatnonzero((gaps == 0).any(axis=0) & gaps.any(axis=0)):
-        steps[j] = _step(ordered[:, j])
-    trimmed = ordered.clip(ordered[trim], ordered[-1 - trim]) - ordered[trim]
-    # No spread is below its step, or a rare category would outweigh everything else once standardised.
-    return np.maximum(trimmed.std(axis=0), steps), steps
-
-
-def _step(column: Floats) -> float:
-    """The distance from a repeated value to the nearest other, on the high side since grids can be uneven."""
-    levels, counts = np.unique(column, return_counts=True)
-    gaps = np.diff(levels)
+def _spread_and_step(column: Floats) -> tuple[float, float]:
+    """The deviation, with the extremes pulled in; and the distance from a repeated value to the next."""
+    ordered = np.sort(column[~np.isnan(column)])
+    levels, counts = np.unique(ordered, return_counts=True)
+    if len(levels) < 2:
+        return 0.0, 0.0
+    gaps, trim = np.diff(levels), len(ordered) // 100
     nearest = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps)) * (counts > 1)
-    return float(np.quantile(nearest.repeat(counts), 0.75))
+    step = float(np.sort(nearest.repeat(counts))[3 * len(ordered) // 4])  # grids can be uneven
+    # No spread is below its step, or a rare category would outweigh everything else once standardised.
+    return max(float((ordered.clip(ordered[trim], ordered[-1 - trim]) - ordered[trim]).std()), step), step
 
 
 def _view(standardised: bool, read: Reader | None, values: Floats, scales: Floats, steps: Floats) -> View:
-    centre = values.mean(axis=0)
-    scaled = (values - centre) * scales
+    centre = np.ma.masked_invalid(values).mean(axis=0).filled(0)
+
+    def centred(cells: Floats) -> Floats:
+        """A missing cell is taken to be average."""
+        cells = cells - centre
+        cells[np.isnan(cells)] = 0
+        return cells
+
+    scaled = centred(values) * scales
     axes = np.linalg.eigh(scaled.T @ scaled)[1][:, ::-1][:, :_DIMENSIONS] * scales[:, None]
-    grain = (axes * steps[:, None])[steps > 0]
-    place = None if read is None else lambda rows: (read(rows) - centre) @ axes
-    return View(standardised, (values - centre) @ axes, grain, place)
+    place = None if read is None else lambda rows: centred(read(rows)) @ axes
+    return View(standardised, centred(values) @ axes, (axes * steps[:, None])[steps > 0], place)
 
 
 def _columns(space: Space, rows: Ints) -> tuple[Reader | None, Floats]:
@@ -109,9 +109,7 @@ def _columns(space: Space, rows: Ints) -> tuple[Reader | None, Floats]:
             for column, nominal in zip(cells.T, space.nominal, strict=True)
         ]
         widths = [1 if known is None else len(known) for known in levels]
-        indicators = partial(_indicators, space, levels)
-        means = np.ma.masked_invalid(indicators(rows)).mean(axis=0).filled(0)
-        return lambda some: np.nan_to_num(indicators(some) - means), np.repeat(space.weights, widths)
+        return partial(_indicators, space, levels), np.repeat(space.weights, widths)
     if isinstance(space, Vectors) and not isinstance(space, SparseVectors) and width <= _MAX_COLUMNS:
         return space.features, np.ones(width)
     return None, np.empty(0)
