@@ -7,8 +7,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from clustervet import metrics as metrics
+    from clustervet.analyses.choose_k import choose_k as choose_k
+    from clustervet.analyses.compare import compare as compare
     from clustervet.analyses.evaluate import agreement as agreement
     from clustervet.analyses.evaluate import evaluate as evaluate
+    from clustervet.analyses.hierarchy import hierarchy as hierarchy
+    from clustervet.analyses.separation import separation as separation
+    from clustervet.analyses.significance import significance as significance
+    from clustervet.analyses.silhouette import silhouette as silhouette
+    from clustervet.analyses.stability import stability as stability
+    from clustervet.analyses.tendency import tendency as tendency
+    from clustervet.engine import Scores as Scores
+    from clustervet.errors import InputError as InputError
+    from clustervet.errors import Undefined as Undefined
+    from clustervet.indices import register_index as register_index
+    from clustervet.plots import plot as plot
+    from clustervet.report import Report as Report
+    from clustervet.report import vet as vet
+    from clustervet.spaces import Gower as Gower
 
 _HOMES = {
     "analyses.choose_k": ["choose_k"],
@@ -37,7 +54,8 @@ def __getattr__(name: str) -> Any:
         return import_module("importlib.metadata").version("clustervet")
     if name not in _HOME_OF:
         raise AttributeError(f"module 'clustervet' has no attribute {name!r}")
-    return getattr(import_module(f"clustervet.{_HOME_OF[name]}"), name)
+    globals()[name] = getattr(import_module(f"clustervet.{_HOME_OF[name]}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

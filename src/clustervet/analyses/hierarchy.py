@@ -53,7 +53,7 @@ class Hierarchy(Scores):
         """The height at which each two rows are joined, as a square matrix."""
         require_memory(self.tree.n, 32, "The cophenetic matrix")
         places = self.tree.starts[: self.tree.n]
-        return _heights(self.tree, np.arange(self.tree.n))[np.ix_(places, places)]
+        return np.asarray(_heights(self.tree, np.arange(self.tree.n))[np.ix_(places, places)])
 
     def sections(self) -> list[str | Table]:
         sections = super().sections()

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from clustervet.arrays import Floats
 from clustervet.display import Table
 from clustervet.engine.case import Case
 from clustervet.engine.scores import Scores
@@ -95,7 +94,7 @@ def _cluster_table(case: Case) -> Table | None:
     return Table(columns, "Clusters", labels=("nearest", "class"))
 
 
-def _separations(case: Case) -> dict[str, Floats]:
+def _separations(case: Case) -> dict[str, Any]:
     matrices = {}
     if "pairs" in case and case["pairs"].between is not None:
         matrices["separation"] = case["pairs"].between

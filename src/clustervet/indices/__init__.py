@@ -1,6 +1,7 @@
 """The registry, and each index as a short formula over summaries. Importing a module registers its indices."""
 
-from clustervet.indices import centroid, classes, clusters, density, pair_counting, pairwise, trees  # noqa: F401
+# In the order in which results list them.
+from clustervet.indices import pairwise, centroid, density, pair_counting, classes, trees, clusters  # noqa: F401, I001
 from clustervet.indices.registry import COLUMNS, INDICES, Estimate, Index, register_index, select
 
 __all__ = ["COLUMNS", "INDICES", "Estimate", "Index", "register_index", "select"]

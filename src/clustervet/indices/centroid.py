@@ -7,6 +7,7 @@ import numpy as np
 from clustervet.arrays import Floats
 from clustervet.errors import Undefined
 from clustervet.indices.registry import (
+    ALL_EQUAL,
     EUCLIDEAN,
     POSITIVE,
     SUMS_OF_SQUARES,
@@ -18,8 +19,6 @@ from clustervet.indices.registry import (
 from clustervet.inputs.partition import Partition
 from clustervet.spaces import Space
 from clustervet.summaries.scatter import CentreGaps, Scatter
-
-ALL_EQUAL = "all rows are equal"
 
 
 @index("lower", POSITIVE, metrics=SUMS_OF_SQUARES, unit="squared", contrast=False, citation=TEXTBOOK)

@@ -7,13 +7,20 @@ import numpy as np
 
 from clustervet.arrays import Floats
 from clustervet.errors import Undefined
-from clustervet.indices.centroid import ALL_EQUAL
-from clustervet.indices.registry import POSITIVE, SHARE, SIGNED, TEXTBOOK, Estimate, index, ratio
+from clustervet.indices.registry import (
+    ALL_EQUAL,
+    EQUIDISTANT,
+    POSITIVE,
+    SHARE,
+    SIGNED,
+    TEXTBOOK,
+    Estimate,
+    index,
+    ratio,
+)
 from clustervet.inputs.partition import Partition
 from clustervet.summaries.pairs import PairSums
 from clustervet.summaries.ranks import Ranks
-
-EQUIDISTANT = "all distances are equal"
 
 
 @index("higher", SIGNED, citation="Rousseeuw 1987")

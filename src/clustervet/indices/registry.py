@@ -20,6 +20,7 @@ ANY, POSITIVE, SHARE, SIGNED = (-math.inf, math.inf), (0.0, math.inf), (0.0, 1.0
 EUCLIDEAN = ("euclidean",)
 SUMS_OF_SQUARES = ("euclidean", "sqeuclidean")
 WITH_CENTRES = ("euclidean", "sqeuclidean", "cosine", "correlation")
+ALL_EQUAL, EQUIDISTANT = "all rows are equal", "all distances are equal"
 TEXTBOOK = "Tan, Steinbach and Kumar 2006"
 
 

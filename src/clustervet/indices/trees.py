@@ -6,8 +6,7 @@ import numpy as np
 
 from clustervet.display import Table
 from clustervet.errors import Undefined
-from clustervet.indices.pairwise import EQUIDISTANT
-from clustervet.indices.registry import SHARE, SIGNED, index
+from clustervet.indices.registry import EQUIDISTANT, SHARE, SIGNED, index
 from clustervet.summaries.tree_sums import TreeSums
 
 
