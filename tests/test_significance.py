@@ -159,7 +159,7 @@ def test_refusals(data, options, message):
 def test_nulls_keep_the_shape_and_leave_the_data(name):
     for table in (np.column_stack((X, np.ones(150))), X[:2], sparse.csr_array(np.eye(30, 40))):
         before, space = table.copy(), as_space(table)
-        assert as_null(name, space)(np.random.default_rng(0)).data.shape == table.shape
+        assert as_null(name, space, same_spread=True)(np.random.default_rng(0)).data.shape == table.shape
         assert not (table != before).sum()
 
 
@@ -171,3 +171,7 @@ def test_the_copula_fills_valleys_and_keeps_ranks_and_codes():
     assert np.mean((drawn[:, 0] > 2) & (drawn[:, 0] < 8)) > 0.15
     assert set(drawn[:, 2]) == {0, 1}
     assert spearmanr(drawn).statistic == pytest.approx(spearmanr(table).statistic, abs=0.06)
+
+
+def test_the_pca_box_is_not_beaten_by_its_size_alone():
+    assert cv.significance(NORMAL, "kmeans", k=3, null="pca", **QUICK).pvalue > 0.5

@@ -22,7 +22,7 @@ Null: TypeAlias = Callable[[np.random.Generator], Space]
 
 NULLS = {
     "uniform": "uniform data in a box",
-    "pca": "uniform data in the box of the principal components",
+    "pca": "a uniform box shaped like that of the principal components",
     "flat": "a uniform box with the same covariance",
     "gaussian": "one Gaussian with the same covariance",
     "copula": "columns with one mode each and the same rank correlations",
@@ -38,8 +38,11 @@ def plausible_nulls(space: Space) -> tuple[str, ...]:
     return ("gaussian", "copula") if isinstance(space, Vectors) else ("copula",)
 
 
-def as_null(name: str, space: Space, bounds: Any = None) -> Null:
-    """Fit the named null to `space`. `bounds` are the uniform box's (low, high): numbers, or one a column."""
+def as_null(name: str, space: Space, bounds: Any = None, *, same_spread: bool = False) -> Null:
+    """Fit the named null to `space`. `bounds` are the uniform box's (low, high): numbers, or one a column.
+
+    `same_spread` scales each draw to the data's total spread, unless the null is the uniform box or the shuffle.
+    """
     _check(name, space)
     if isinstance(space, MixedSpace):
         return _of_mixed(name, space)
@@ -53,7 +56,7 @@ def as_null(name: str, space: Space, bounds: Any = None) -> Null:
         draw = models.uniform(table, None if bounds is None else _as_bounds(bounds, space))
     else:
         draw = _MODELS[name](table)
-    if name in ("flat", "gaussian", "copula") and isinstance(space, Vectors):
+    if same_spread and name not in ("uniform", "shuffle") and isinstance(space, Vectors):
         draw = models.same_spread(table, draw)
     if name == "shuffle" and space.metric in ANGULAR:  # a row can come out with no direction
         return lambda rng: as_space(draw(rng), space.metric)

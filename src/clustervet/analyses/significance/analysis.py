@@ -219,7 +219,7 @@ def _named(null: str | Sequence[str], space: Space, bounds: Any) -> dict[str, Nu
     names = [_ALIASES.get(name, name) for name in ([null] if isinstance(null, str) else null)]
     if bounds is not None and "uniform" not in names:
         raise InputError('bounds belong to the uniform null. Give null="uniform", or leave them out.')
-    return {name: as_null(name, space, bounds) for name in names}
+    return {name: as_null(name, space, bounds, same_spread=True) for name in names}
 
 
 def _internal_index(name: str | None, space: Space) -> Index:

@@ -70,8 +70,8 @@ def _null(space: Space, notes: list[str]) -> Null:
         notes.append("The baseline shuffles each sparse column, and so is low if the columns are correlated.")
         return as_null("shuffle", space)
     if not isinstance(space, MatrixSpace):
-        return as_null("copula", space)
+        return as_null("copula", space, same_spread=True)
     notes.append("The baseline is drawn in the principal coordinates of the distances.")
-    draw = as_null("copula", Vectors(coordinates(space, _DIMENSIONS), "euclidean"))
+    draw = as_null("copula", Vectors(coordinates(space, _DIMENSIONS), "euclidean"), same_spread=True)
     like = replace(space, size=space.n, rows=np.arange(space.n))
     return lambda rng: replace(like, data=all_distances(draw(rng)) * like.unit)
