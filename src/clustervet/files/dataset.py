@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from clustervet.arrays import Array, Ints
+from clustervet.arrays import Array, Floats, Ints
 from clustervet.files.table import Cells, Table, counted, listed, tidy
 
 
@@ -30,8 +30,8 @@ class Record:
         return [
             f"Read {counted(self.rows_read, 'row')} and {counted(self.columns_read, 'column')} "
             f"from {self.source} ({self.format}).",
-            f"Used {counted(self.rows_used, 'row')} and {counted(len(self.features), 'feature')}: "
-            f"{listed(self.features, 8)}.",
+            f"Used {counted(self.rows_used, 'row')} and {counted(len(self.features), 'feature')}"
+            + (f": {listed(self.features, 8)}." if self.features else "."),
             *([f"Not features: {left_out}."] if left_out else []),
             *self.notes,
         ]
@@ -47,11 +47,15 @@ class Dataset:
     Attributes
     ----------
     X : array, sparse matrix or DataFrame
-        The features. A frame for the metrics that accept categories.
+        The features. A frame for the metrics that accept categories; None if labels sufficed.
     labels : dict of arrays
         Each column of labels by its name.
     truth : array or None
         The known classes.
+    weights : array or None
+        Each row's weight.
+    scaling : dict
+        The centre and spread of each feature that was scaled, by name.
     categories : dict of arrays
         Columns of few distinct values that are not features, as text.
     rows : array of int
@@ -64,6 +68,8 @@ class Dataset:
     X: Any = field(repr=False)
     labels: dict[str, Array] = field(repr=False)
     truth: Array | None = field(repr=False)
+    weights: Floats | None = field(repr=False)
+    scaling: dict[str, tuple[float, float]] = field(repr=False)
     categories: dict[str, Array] = field(repr=False)
     rows: Ints = field(repr=False)
     inputs: tuple[Path, ...]

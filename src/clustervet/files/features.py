@@ -39,6 +39,7 @@ class Choice:
     booleans: set[int] = field(default_factory=set)
     left_out: dict[int, str] = field(default_factory=dict)
     categories: dict[int, Categories] = field(default_factory=dict)  # left out, but of use to the report
+    scaling: dict[int, tuple[float, float]] = field(default_factory=dict)  # centre and spread
     identifier: int | None = None
     notes: list[str] = field(default_factory=list)
 

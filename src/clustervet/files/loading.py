@@ -25,6 +25,7 @@ def load(
     truth: str | None = None,
     labels_file: str | Path | None = None,
     truth_file: str | Path | None = None,
+    weights: str | None = None,
     features: Names | None = None,
     exclude: Names | None = None,
     categorical: Names | None = None,
@@ -38,6 +39,7 @@ def load(
     header: int | None = None,
     skip_lines: str | Sequence[int] | None = None,
     keep_table: bool = False,
+    labels_suffice: bool = False,
 ) -> Dataset:
     """Read features and labels from a table as people save it.
 
@@ -49,6 +51,8 @@ def load(
         Columns of the table, or of `labels_file` and `truth_file`. `labels` may name several.
     labels_file, truth_file : str or Path
         A second file, with a row for each row of the table.
+    weights : str
+        A column with each row's weight.
     features, exclude, categorical : str or list of str
         The columns to use, the columns to leave out, and numeric columns that are codes.
     metric : str
@@ -60,6 +64,8 @@ def load(
         Settle what the file leaves open. `header` is a line number, or 0 for none.
     keep_table : bool
         Keep the cells as typed, for `save_labels`.
+    labels_suffice : bool
+        Accept a table without features if it has labels and truth. `X` is then None.
 
     Examples
     --------
@@ -79,17 +85,23 @@ def load(
     classes = list(roles.read(truth or (), truth_file, "truth").values())
     if len(classes) > 1:
         raise InputError(f"--truth takes one column, not {len(classes)}")
+    weighing = roles.weights(weights) if weights else None
 
     with naming(path):
         choice, columns = _choose(
             table, roles.taken, features or (), exclude or (), categorical or (), metric
         )
+        if not (columns or (labels_suffice and classes)):
+            raise _no_features(table, choice)
         unlabelled = roles.unlabelled(drop=missing == "drop-rows")
         key_name, keys = _row_key(table, choice.identifier)
         if not keep_table:  # the text of a large file weighs several times its numbers
             table.columns.clear()
             pa.default_memory_pool().release_unused()
-        X, rows, columns = build_matrix(table, choice, columns, unlabelled, metric, missing, scale)
+        if columns:
+            X, rows, columns = build_matrix(table, choice, columns, unlabelled, metric, missing, scale)
+        else:
+            X, rows = None, np.flatnonzero(~unlabelled)
     pa.default_memory_pool().release_unused()
     record = Record(
         source=source_name(path),
@@ -105,6 +117,8 @@ def load(
         X=X,
         labels={name: as_labels(column, rows) for name, column in clusterings.items()},
         truth=as_labels(classes[0], rows) if classes else None,
+        weights=None if weighing is None else weighing[rows],
+        scaling={table.names[j]: both for j, both in choice.scaling.items()},
         categories={table.names[j]: column.text()[rows] for j, column in sorted(choice.categories.items())},
         rows=rows,
         inputs=tuple(
@@ -130,14 +144,16 @@ def _choose(
         choice = Chooser(table, metric, bool(named), codes).choose(columns, sorted(left_out.keys() - taken))
         columns = list(choice.values)
     choice.left_out |= left_out
-    if not columns:
-        reasons = ", ".join(
-            f"{listed([table.names[j]])} ({why})" for j, why in sorted(choice.left_out.items())[:6]
-        )
-        raise InputError(
-            f"no column is left to use as a feature: {reasons}; check --separator, or pass --features"
-        )
     return choice, columns
+
+
+def _no_features(table: Table, choice: Choice) -> InputError:
+    reasons = ", ".join(
+        f"{listed([table.names[j]])} ({why})" for j, why in sorted(choice.left_out.items())[:6]
+    )
+    return InputError(
+        f"no column is left to use as a feature: {reasons}; check --separator, or pass --features"
+    )
 
 
 def _row_key(table: Table, identifier: int | None) -> tuple[str, Cells]:

@@ -60,7 +60,8 @@ def build_matrix(
         if metric == "precomputed":
             X, columns = X[:, rows], [columns[i] for i in rows]
     if scale:
-        X = _scaled(X, scale, _nominal(choice, columns))
+        X, scaling = _scaled(X, scale, _nominal(choice, columns))
+        choice.scaling = {columns[place]: both for place, both in scaling.items()}
         choice.notes.append(f"Scaled each numeric feature to {SCALES[scale]}.")
     if metric in MIXED_METRICS and (table.matrix is None or choice.levels):
         X = _as_frame(X, columns, table.names, choice)
@@ -173,10 +174,10 @@ def _filled(X: Array, nominal: Bools) -> Floats:
     return X
 
 
-def _scaled(X: Array, how: str, nominal: Bools) -> Floats:
-    """Each numeric column on a common scale; a constant one becomes 0."""
-    X = np.array(X, dtype=np.float64)
-    for j in np.flatnonzero(~nominal):
+def _scaled(X: Array, how: str, nominal: Bools) -> tuple[Floats, dict[int, tuple[float, float]]]:
+    """Each numeric column on a common scale, and its centre and spread. A constant one becomes 0."""
+    X, scaling = np.array(X, dtype=np.float64), {}
+    for j in np.flatnonzero(~nominal).tolist():
         known = X[~np.isnan(X[:, j]), j]
         if known.min() == known.max():
             centre, spread = known[0], 1.0
@@ -187,8 +188,8 @@ def _scaled(X: Array, how: str, nominal: Bools) -> Floats:
         else:
             low, centre, high = np.percentile(known, [25, 50, 75])
             spread = high - low or known.std()
-        X[:, j] = (X[:, j] - centre) / spread
-    return X
+        X[:, j], scaling[j] = (X[:, j] - centre) / spread, (float(centre), float(spread))
+    return X, scaling
 
 
 def _as_frame(X: Floats, columns: list[int], names: list[str], choice: Choice) -> Any:

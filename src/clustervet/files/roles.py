@@ -1,4 +1,4 @@
-"""Labels and truth, from columns of the table or from a second file."""
+"""Labels and truth, from columns of the table or from a second file; and weights."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustervet.arrays import Bools, Ints
+from clustervet.arrays import Bools, Floats, Ints
 from clustervet.errors import InputError
 from clustervet.files.features import ID_NAME, name_in_words
 from clustervet.files.labels import Categories, as_categories, as_text, lookalikes
+from clustervet.files.numbers import NumberReader
 from clustervet.files.reading import naming, read_table, source_name
 from clustervet.files.table import Dialect, Names, Table, counted, listed, quoted
 
@@ -44,6 +45,22 @@ class Roles:
             if alike := lookalikes(column):
                 self.notes.append(f"In {quoted(name)}, {alike} look alike but count as different groups.")
         return found
+
+    def weights(self, wanted: str) -> Floats:
+        """The column of weights: a number of 0 or more in every row."""
+        with naming(self.files[0]):
+            j, *others = self.table.find(wanted, "--weights")
+            if others or j in self.taken:
+                raise InputError("--weights takes one column, other than the labels and the truth")
+            numbers = NumberReader(self.table).read(j)
+            values = np.full(len(self.table), np.nan) if numbers is None else numbers.values
+            if (bad := np.flatnonzero(~(np.isfinite(values) & (values >= 0)))).size:
+                cell = quoted(self.table.cells(j)[int(bad[0])])
+                raise InputError(
+                    f"{self.table.place(int(bad[0]), j)} holds {cell}; --weights takes numbers of 0 or more"
+                )
+        self.taken[j] = "weights"
+        return values
 
     def unlabelled(self, drop: bool) -> Bools:
         """The rows that lack a label, which is an error unless they are to be dropped."""
