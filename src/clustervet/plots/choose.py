@@ -1,0 +1,93 @@
+"""From a result, and the kind of plot wanted, to the function that draws it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from clustervet.display import Result
+from clustervet.errors import InputError
+from clustervet.inputs.partition import as_partition
+from clustervet.inputs.rows import check_aligned
+from clustervet.plots.sketch import Sketch
+from clustervet.spaces import Metric, as_space
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# By the name of the result's class, so that one plot imports no other analysis. The first is the default.
+_DRAWERS = {
+    "Sketch": {"projection": "rows.projection", "similarity": "rows.similarity", "vat": "rows.vat"},
+    "Silhouette": {"silhouette": "clusters.silhouette"},
+    "Scores": {"confusion": "clusters.confusion", "silhouette": "clusters.cluster_silhouettes"},
+    "Contingency": {"confusion": "clusters.confusion"},
+    "Hierarchy": {"dendrogram": "trees.dendrogram", "cophenetic": "trees.cophenetic"},
+    "Tendency": {"hopkins": "tendency.hopkins"},
+    "Separation": {"separation": "tendency.separation"},
+    "Significance": {"null": "chance.null"},
+    "Stability": {"stability": "chance.stability"},
+    "Comparison": {"candidates": "comparison.candidates", "agreement": "comparison.agreement"},
+    "Choice": {"curves": "choice.curves", "splits": "choice.splits"},
+}
+
+
+def plot(result: Any, kind: str | None = None, *, ax: "Axes | None" = None, **options: Any) -> "Axes":
+    """Draw a result, or a table.
+
+    Parameters
+    ----------
+    result : a result, or a table of features
+    kind : str, optional
+        The first of these is the default. A report has the plots of all its parts.
+
+        - a table: "projection", "similarity", "vat"
+        - `silhouette`: "silhouette"
+        - `evaluate`, `agreement`: "confusion" (given classes), "silhouette"
+        - `hierarchy`: "dendrogram", "cophenetic"
+        - `tendency`: "hopkins"; `separation`: "separation"
+        - `significance`: "null"; `stability`: "stability"
+        - `compare`: "candidates", "agreement"
+        - `choose_k`: "curves", "splits"
+    ax : matplotlib Axes, optional
+        By default those of a new figure that pyplot does not know: a notebook shows it, and
+        `ax.figure.savefig(path)` saves it.
+    **options
+        `labels` and `metric` for a table, `index` for "candidates", `criterion` for "curves".
+
+    Examples
+    --------
+    >>> import clustervet as cv
+    >>> cv.plot(cv.silhouette([0, 1, 4, 5], ["a", "a", "b", "b"])).get_ylabel()
+    'cluster'
+    >>> ax = cv.plot([[0, 0], [1, 0], [4, 4]], "similarity", labels=[0, 0, 1])
+    """
+    if not isinstance(result, Result):
+        result = _sketch(result, options.pop("labels", None), options.pop("metric", "euclidean"))
+    offered = kinds(result)
+    if kind is None and offered:
+        kind = next(iter(offered))
+    if kind not in offered:
+        cure = f"its kinds are {', '.join(offered)}" if offered else "it has no plot"
+        raise InputError(f"kind={kind!r} does not suit a {type(result).__name__}: {cure}.")
+    part, drawer = offered[kind]
+    module, _, function = drawer.partition(".")
+    if ax is None:
+        ax = import_module("clustervet.plots.figures").new_axes()
+    getattr(import_module(f"clustervet.plots.{module}"), function)(part, ax, **options)
+    return ax
+
+
+def kinds(result: Any) -> dict[str, tuple[Any, str]]:
+    """Each kind of plot that `result` has, with the part of it that is drawn and the function that does it."""
+    offered: dict[str, tuple[Any, str]] = {}
+    for part in getattr(result, "parts", [result]):
+        for kind, drawer in _DRAWERS.get(type(part).__name__, {}).items():
+            if kind != "confusion" or getattr(part, "contingency", part) is not None:
+                offered.setdefault(kind, (part, drawer))
+    return offered
+
+
+def _sketch(X: Any, labels: Any, metric: Metric) -> Sketch:
+    check_aligned(X=X, labels=labels)
+    space = as_space(X, metric)
+    return Sketch.of(space, as_partition(np.zeros(space.n, int) if labels is None else labels, space.n))

@@ -1,0 +1,106 @@
+"""Pictures of the rows themselves: a flat projection, and the distances between them."""
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
+
+from clustervet.arrays import Floats, Ints
+from clustervet.plots import style
+from clustervet.plots.sketch import Sketch
+
+_BLOCKS = 250
+_FLAT = 0.1  # drawn to scale, a cloud this thin would be a line
+_IN_LEGEND = 12  # more clusters are named where they lie
+
+
+def projection(sketch: Sketch, ax: Axes) -> None:
+    """The rows in two dimensions, with noise as grey crosses."""
+    points, codes, partition = _plane(sketch, ax), sketch.codes, sketch.partition
+    area = float(np.clip(9000 / len(points), 6, 30))
+    shown, entries = style.largest(partition.sizes), list[tuple[Artist, str]]()
+
+    def scatter(rows: Floats, colour: str, marker: str, edge: float = 0) -> Artist:
+        return ax.scatter(
+            rows[:, 0], rows[:, 1], s=area, c=colour, marker=marker, lw=edge, alpha=0.75, rasterized=True
+        )
+
+    if (others := (codes >= 0) & ~np.isin(codes, shown)).any():
+        entries.append((scatter(points[others], "#CCCCCC", "."), "smaller clusters"))
+    if (codes < 0).any():
+        entries.append((scatter(points[codes < 0], "#666666", "x", 0.7), "noise"))
+    for place, cluster in enumerate(shown):
+        rows, name = points[codes == cluster], partition.names[cluster]
+        dots = scatter(rows, style.colour(place), style.MARKERS[place % len(style.MARKERS)])
+        if partition.k > _IN_LEGEND:
+            _name_in_place(ax, rows, style.short(name, 14))
+        elif partition.k > 1 or partition.coverage < 1:
+            entries.insert(place, (dots, style.short(name)))
+    style.make_room(ax, len(shown) * 3 // 4, square=True)
+    if entries:
+        style.legend(ax, entries, markerscale=(36 / area) ** 0.5, handletextpad=0.1)
+
+
+def _plane(sketch: Sketch, ax: Axes) -> Floats:
+    points = sketch.points
+    title = "The rows" + ("" if sketch.is_plane else ", flattened") + sketch.sampled(len(points))
+    if sketch.is_plane:
+        names = sketch.space.columns or ["column 0", "column 1"]
+        style.describe(ax, title, *(style.short(name, 50) for name in names))
+    elif points.shape[1] == 1:
+        style.describe(ax, title, "the one direction in which rows differ", "spread at random, to show them")
+        points = np.column_stack([points, np.random.default_rng(0).random(len(points))])
+        ax.set(xticks=[], yticks=[])
+    else:
+        flat = points[:, 1].std() < _FLAT * points[:, 0].std()
+        style.describe(
+            ax,
+            title,
+            "direction of most spread",
+            "direction of next most spread" + " (stretched)" * int(flat),
+        )
+        ax.set(xticks=[], yticks=[])
+        ax.set_aspect("auto" if flat else "equal", "datalim")
+    return points
+
+
+def _name_in_place(ax: Axes, rows: Floats, name: str) -> None:
+    if len(rows):
+        x, y = rows[np.abs(rows - np.median(rows, axis=0)).sum(axis=1).argmin()]
+        halo = [withStroke(linewidth=2, foreground="white")]
+        ax.text(x, y, name, ha="center", va="center", fontsize=8, path_effects=halo, **style.LITERAL)
+
+
+def similarity(sketch: Sketch, ax: Axes) -> None:
+    """The distance matrix, cluster by cluster with noise last. Good clusters are dark squares."""
+    partition, order = sketch.partition, sketch.vat_order
+    groups = np.where(sketch.codes < 0, partition.k, sketch.codes)[order]
+    _matrix(sketch, order[groups.argsort(kind="stable")], ax, "Distances, ordered by cluster")
+    sizes = np.bincount(groups, minlength=partition.k + 1)
+    middles, named = sizes.cumsum() - sizes / 2, list[int]()
+    for group in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]:  # as many names as have room
+        if np.all(np.abs(middles[named] - middles[group]) >= len(order) / (30 if partition.k < 25 else 64)):
+            named.append(group)
+    names = [*partition.names.tolist(), "noise"]
+    style.make_room(ax, len(named), square=True)
+    style.name_ticks(ax, "y", middles[sorted(named)], (names[group] for group in sorted(named)))
+    ax.set(xlabel="the same rows, in the same order", ylabel="cluster")
+
+
+def vat(sketch: Sketch, ax: Axes) -> None:
+    """The distance matrix with near rows side by side, made without labels. Groups are dark squares."""
+    _matrix(sketch, sketch.vat_order, ax, "Distances, ordered without labels")
+    ax.set(yticks=[], xlabel="the same rows, in the same order", ylabel="rows, near ones side by side")
+
+
+def _matrix(sketch: Sketch, order: Ints, ax: Axes, title: str) -> None:
+    n = len(order)
+    starts = np.unique(np.linspace(0, n, _BLOCKS, endpoint=False).astype(np.intp))
+    sizes = np.diff(starts, append=n)
+    sums = np.add.reduceat(np.add.reduceat(sketch.distances[np.ix_(order, order)], starts), starts, axis=1)
+    means = sums / np.maximum(np.outer(sizes, sizes) - np.diag(sizes), 1)  # a row is not its own partner
+    low, high = np.quantile(means, [0.01, 0.98])  # so that a few far rows do not take all the contrast
+    image = ax.imshow(means, "cividis", vmin=low, vmax=high, extent=(0, n, n, 0), interpolation="none")
+    style.colour_bar(ax, image, "distance (dark is near)")
+    style.describe(ax, title + sketch.sampled(n))
+    ax.set_xticks([])
