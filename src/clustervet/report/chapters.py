@@ -1,0 +1,172 @@
+"""The evidence, laid out for a reader."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from clustervet.display import show
+from clustervet.indices import INDICES, Index
+from clustervet.report.evidence import Evidence
+from clustervet.report.profiles import as_prose
+from clustervet.report.summary import Block, Chapter, Figure, Prose, Rounded
+from clustervet.report.words import counted, percent
+
+KIND_TITLES = {
+    "internal": "Fit to the data",
+    "external": "Agreement with known classes",
+    "tree": "Fit of a tree",
+}
+_CONFUSION_SIDE = 12
+_FIRST = ("silhouette", "dbcv", "davies_bouldin", "calinski_harabasz", "adjusted_rand", "matching_accuracy")
+_CLUSTER_COLUMNS = {
+    "silhouette": "silhouette",
+    "nearest": "nearest",
+    "separated": "separated",
+    "hides_groups": "hides groups",
+    "stability": "stability",
+    "class": "main class",
+    "purity": "purity",
+}
+_CAPTIONS = {
+    "projection": "Flattening loses detail: clusters that overlap here may be apart in the full table.",
+    "silhouette": "Each row's fit to its cluster, from -1 to 1. Wide, even bands are compact clusters.",
+    "similarity": "Distinct clusters are dark squares on the diagonal, with light between them.",
+    "vat": "The same distances, ordered without the labels. Dark squares are groups.",
+    "confusion": "A good match has one dark cell in each row and column.",
+    "curves": "What each number of clusters gains. Look for a peak, or a bend.",
+    "splits": "Real groups keep together as more clusters are asked for; arbitrary ones reshuffle.",
+    "null": "The algorithm finds clusters in data without groups too. The line should lie well outside those.",
+    "stability": "A long bar is a cluster that comes back. That proves little where arbitrary cuts do too.",
+    "candidates": "Merit grows with each boundary that lies in a thin region, and falls with each that does not.",
+    "dendrogram": "Long stems are well-parted groups.",
+    "cophenetic": "The nearer to a rising line, the better the tree keeps the distances.",
+}
+
+Blocks = Iterator[Block]
+
+
+def chapters(e: Evidence) -> list[Chapter]:
+    """Those that have something to show."""
+    parts = {
+        "The clusters": _clusters(e),
+        "What sets each cluster apart": _profiles(e),
+        "Rows most likely misplaced": _misplaced(e),
+        "Known classes": _classes(e),
+        "Are there groups, and how many?": _groups(e),
+        "Against chance, and on other rows": _resampling(e),
+        "Indices": _indices(e),
+    }
+    return [Chapter(title, blocks) for title, part in parts.items() if (blocks := list(part))]
+
+
+def _figures(*kinds: str) -> list[Figure]:
+    return [Figure(kind, _CAPTIONS[kind]) for kind in kinds]
+
+
+def _clusters(e: Evidence) -> Blocks:
+    if e.partition.k:
+        shown, table = e.shown, e.clusters
+        columns: dict[str, Any] = {name: table[name][shown] for name in ("cluster", "size")}
+        columns["share"] = e.partition.mass[shown] / e.partition.mass.sum() * e.partition.coverage
+        for name, title in _CLUSTER_COLUMNS.items():
+            if name in table.columns:
+                estimated = name == "silhouette" and e.silhouette.estimated
+                columns[title + " (estimated)" * estimated] = table[name][shown]
+        cut = f"The {len(shown)} largest of {e.partition.k:,} clusters" if len(shown) < e.partition.k else ""
+        yield Rounded(columns, cut, labels=("nearest", "main class"))
+        if "separated" in table.columns:
+            yield "Separated: a gap or thin region, beyond chance, parts it from each neighbour. Blank: not tested."
+            yield from [" ".join(e.separation.notes)] if e.separation and e.separation.notes else []
+    yield from _figures("projection", *["silhouette"] * (not e.silhouette.reason))
+
+
+def _profiles(e: Evidence) -> Blocks:
+    if e.traits is not None:
+        yield as_prose(e.traits, e.partition.names[e.shown].tolist())
+        if e.has_groups is False:
+            yield "Slices of one cloud differ too, so these differences do not make the clusters real."
+
+
+def _misplaced(e: Evidence) -> Blocks:
+    if (near := e.neighbourhood) and e.has_groups is not False:
+        found = (
+            "Most of these rows' nearest neighbours are in another cluster."
+            if len(near.misplaced)
+            else "None was found."
+        )
+        looked = (
+            f" The search took {counted(near.rows, 'row')} at random, and those with the worst silhouettes."
+        )
+        estimated = " Their silhouettes are estimated." * (e.silhouette.estimated and len(near.misplaced) > 0)
+        yield found + looked * near.estimated + estimated
+        yield from [near.misplaced] if len(near.misplaced) else []
+
+
+def _classes(e: Evidence) -> Blocks:
+    if (table := e.scores.contingency) is not None:
+        yield from (
+            table.sections() if max(table.shape) <= _CONFUSION_SIDE else filter(None, [e.scores.classes])
+        )
+        yield from _figures("confusion")
+
+
+def _groups(e: Evidence) -> Blocks:
+    if e.tendency:
+        yield " ".join(map(str, e.tendency.sections()))
+    if e.choice:
+        sampled = f"On a sample of {e.rival.rows:,} rows: " if e.rival and e.rival.rows < e.rows else ""
+        yield sampled + " ".join([e.choice.verdict, *e.choice.notes])
+        if e.choice.k > 1 and len(shortlist := e.choice.shortlist):
+            names = [
+                f"{method}, k = {k}" for method, k in zip(shortlist["method"], shortlist["k"], strict=True)
+            ]
+            yield Prose(
+                {"clustering": names[:3], "why": shortlist["reason"][:3]}, "The best clusterings found"
+            )
+    yield from _figures(*["similarity"] * (e.partition.k > 0), "vat", *["curves", "splits"] * bool(e.choice))
+    yield from _figures("candidates") if e.has_better else []
+
+
+def _resampling(e: Evidence) -> Blocks:
+    for result in (e.significance, e.stability):
+        if result:
+            yield " ".join([result.verdict, *result.notes])
+    if e.hierarchy:
+        sampled = f", on a sample of {e.hierarchy.tree.n:,} rows" if e.hierarchy.tree.n < e.rows else ""
+        yield f"The tree's cophenetic correlation is {show(e.hierarchy['cophenetic'])}{sampled}; 1 keeps all distances."
+    drawn = {
+        "null": e.significance,
+        "stability": e.stability,
+        "dendrogram": e.hierarchy,
+        "cophenetic": e.hierarchy,
+    }
+    yield from _figures(*(kind for kind, result in drawn.items() if result))
+
+
+def _indices(e: Evidence) -> Blocks:
+    scores, undefined = e.scores, dict[str, list[str]]()
+    for kind, title in KIND_TITLES.items():
+        indices = [
+            INDICES[name]
+            for name, value in scores.items()
+            if INDICES[name].kind == kind and not math.isnan(value)
+        ]
+        indices.sort(key=lambda index: (*_FIRST, index.name).index(index.name))
+        if kind == "internal" and scores.coverage < 1:
+            title += f", on the {percent(scores.coverage)} of rows that are not noise"
+        columns = {
+            "index": [index.name for index in indices],
+            "value": [scores[index.name] for index in indices],
+            "how to read it": [_reading(index, scores.intervals.get(index.name)) for index in indices],
+        }
+        yield from [Prose(columns, title)] if indices else []
+    for name, reason in scores.reasons.items():
+        undefined.setdefault(reason, []).append(name)
+    for reason, names in undefined.items():
+        yield f"No value for {', '.join(names)}: {reason}."
+
+
+def _reading(index: Index, interval: tuple[float, float] | None) -> str:
+    estimated = "Estimated (95% interval {} to {}). ".format(*map(show, interval)) if interval else ""
+    better = f"{index.direction.capitalize()} is better" if index.direction else "Neither way is better"
+    return f"{estimated}{better} ({index.range_text}). {index.meaning}"
