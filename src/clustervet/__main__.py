@@ -1,0 +1,6 @@
+"""`python -m clustervet`."""
+
+from clustervet.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

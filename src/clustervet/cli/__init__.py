@@ -1,0 +1,42 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+from clustervet.errors import InputError
+
+BAD_INPUT, UNMET, INTERRUPTED = 2, 3, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a label that the terminal cannot encode is no error
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return _run(list(sys.argv[1:] if arguments is None else arguments) or ["--help"])
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except InputError as error:
+        return _refuse(str(error))
+    except MemoryError:
+        return _refuse("there is not enough memory for this table; use fewer rows or columns")
+
+
+def _run(arguments: list[str]) -> int:
+    from clustervet.cli.commands import app
+
+    try:
+        return int(app(arguments, "clustervet", standalone_mode=False) or 0)
+    except Exception as error:
+        if not hasattr(error, "format_message"):  # the class of usage errors differs among Typer's versions
+            raise
+        raise InputError(f"{error.format_message()} (--help lists the commands and options)") from None
+
+
+def _refuse(message: str) -> int:
+    from clustervet.cli.output import warn
+
+    warn(f"clustervet: {message}")
+    return BAD_INPUT

@@ -1,0 +1,80 @@
+"""The work of the commands that print a report: report and demo."""
+
+import math
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from clustervet import files
+from clustervet.cli.customers import customers
+from clustervet.cli.job import Job
+from clustervet.cli.options import Output, Scoring, Source, Truth
+from clustervet.cli.output import warn, write
+from clustervet.errors import InputError
+from clustervet.report import Report, vet
+from clustervet.report.result import format_of
+
+FIGURES = ("warnings", "pvalue", "k", "coverage")
+_DEMO = "--labels segment --truth known_class --scale standard"
+
+
+def run_report(job: Job, scoring: Scoring, pages: Sequence[str], **settings: Any) -> int:
+    data = job.data
+    for page in pages:
+        format_of(page)
+        files.check_destination(page, data.inputs)
+    report = vet(
+        data.X,
+        job.one_labelling(),
+        indices=job.indices(scoring.indices),
+        tolerance=scoring.tolerance,
+        context=data.categories,
+        columns=None if job.source.metric.lower() == "precomputed" else data.features,
+        row_names=data.row_name,
+        **job.scoring(scoring),
+        **settings,
+    )
+    report = _of_file(report, job)
+    for page in pages:
+        report.save(page)
+    job.save_labels(report.labels)
+    evidence = report.evidence
+    figures = {
+        **report.scores,
+        "warnings": len(report.warnings),
+        "pvalue": evidence.tendency.pvalue if evidence.tendency else math.nan,
+        "k": evidence.partition.k,
+        "coverage": evidence.partition.coverage,
+    }
+    code = job.conclude(
+        lambda: write(repr(report), sys.stdout), report.to_dict, figures, report.scores.intervals
+    )
+    for page in pages:
+        warn(f"Saved {page}.")
+    return code
+
+
+def _of_file(report: Report, job: Job) -> Report:
+    """With how the table was read, and with the clusters described in the file's own units."""
+    data, traits = job.data, report.evidence.traits
+    unscaled = traits and [t if t.level else t.unscaled(*data.scaling.get(t.column, (0, 1))) for t in traits]
+    evidence, settings = replace(report.evidence, traits=unscaled), {**report.settings, **job.given}
+    return replace(report, evidence=evidence, settings=settings, record=data.record, inputs=data.inputs)
+
+
+def run_demo(rows: int, seed: int, table: str | None, pages: Sequence[str], as_json: bool) -> int:
+    """The report command itself, on a table that it reads from a file like any other."""
+    if table and not table.lower().endswith(".csv"):
+        raise InputError(f"--save-table writes CSV; end {table} in .csv")
+    with tempfile.TemporaryDirectory() as folder:
+        path = table or str(Path(folder, "customers.csv"))
+        files.write_whole(path, customers(rows, seed))
+        job = Job(Source(path, scale="standard"), Output(as_json), ())
+        data = job.read(Truth("known_class"), labels="segment")
+    job.data = replace(data, record=replace(data.record, source=Path(path).name))
+    code = run_report(job, Scoring(), pages, rng=seed)
+    warn(f"On a file of your own: clustervet report {Path(path).name} {_DEMO} -o report.html")
+    return code

@@ -1,0 +1,219 @@
+"""The command line, as a user and a pipeline meet it."""
+
+import io
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import clustervet as cv
+from clustervet.cli import main
+from clustervet.cli.customers import customers
+from clustervet.cli.requirements import Requirement
+from clustervet.indices import INDICES
+
+NUMBERS = ["age", "income", "visits", "basket"]
+PROGRAM = [sys.executable, "-m", "clustervet"]
+MANUAL = Path(__file__).parents[1] / "docs" / "command-line.md"
+
+
+@pytest.fixture(autouse=True)
+def table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("customers.csv").write_text(customers(300, 0))
+    Path("a.csv").write_text("x,count,group,one,odd\n0,3,a,a,a\n1,1,a,a,a\n4,1,b,a,b\n5,1,b,a,none\n")
+    return pd.read_csv("customers.csv")
+
+
+@pytest.fixture
+def run(capsys):
+    return lambda line: (main(shlex.split(line)), *capsys.readouterr())
+
+
+@pytest.fixture
+def document(run):
+    def of(line):
+        code, out, err = run(line + " --json")
+        assert code == 0, err
+        return json.loads(out, parse_constant=pytest.fail)
+
+    return of
+
+
+@pytest.mark.parametrize("line", re.findall(r"^clustervet (.*)$", MANUAL.read_text(), re.MULTILINE))
+def test_the_manuals_commands_run(run, line):
+    code, out, err = run(line)
+    assert (code, bool(out)) == (0, True), err
+    assert "failed" not in out
+    for saved in re.findall(r"(?:-o|--plot|--save-labels) (\S+)", line):
+        assert Path(saved).stat().st_size > 1000
+
+
+def test_score_gives_the_librarys_values(document, table):
+    found = document("score customers.csv --labels segment --truth known_class")
+    expected = cv.evaluate(table[NUMBERS], table.segment, truth=table.known_class)
+    assert found["scores"] == pytest.approx(dict(expected))
+    assert found["input"]["features"] == NUMBERS
+
+
+@pytest.mark.parametrize(
+    ("options", "silhouette"),
+    [
+        ("--labels group", 47 / 63),
+        ("--labels group --weights count", 0.835812),
+        ("--labels group --tolerance 0.01", 47 / 63),
+        ("--labels odd --noise-label none", (3 / 4 + 2 / 3) / 3),
+        ("--labels odd --noise-label none --noise singletons", (3 / 4 + 2 / 3) / 4),
+        ("--labels one", None),
+    ],
+)
+@pytest.mark.parametrize("command", ["score", "report"])
+def test_scoring_options_reach_the_indices(document, command, options, silhouette):
+    scores = document(f"{command} a.csv --features x --indices silhouette {options}")["scores"]
+    assert scores == {"silhouette": silhouette and pytest.approx(silhouette, abs=1e-6)}
+
+
+def test_column_weights_reach_gower(document, table):
+    found = document(
+        "score customers.csv --labels segment --features age,region --metric gower --column-weights age=9"
+    )
+    expected = cv.silhouette(table[["age", "region"]], table.segment, metric=cv.Gower({"age": 9}))
+    assert found["scores"]["silhouette"] == pytest.approx(expected.value)
+
+
+def test_labels_and_classes_need_no_features(document, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"found,known\na,x\na,x\nb,y\nb,y\n")))
+    assert document("score - --labels found --truth known")["scores"]["adjusted_rand"] == 1
+
+
+def test_a_report_without_labels_finds_and_saves_them_and_repeats(document):
+    line = "report customers.csv --scale standard --save-labels found.csv"
+    first, saved = document(line), pd.read_csv("found.csv")
+    assert (first["k"], first["verdict"]["status"]) == (4, "supported")
+    assert cv.agreement(saved.known_class, saved.cluster)["adjusted_rand"] > 0.98
+    assert document(line) == first
+
+
+def test_the_demo_finds_the_faults_put_in_it(document):
+    report, table = document("demo"), pd.read_csv(io.StringIO(customers(600, 0)))
+    oldest = next(trait for trait in report["traits"] if (trait["cluster"], trait["column"]) == ("E", "age"))
+    assert oldest["inside"] == pytest.approx(table.age[table.segment == "E"].mean())
+    assert [f["clusters"] for f in report["findings"] if f["code"] == "joined"] == [["B", "C"]]
+    assert set(report["neighbourhood"]["misplaced"]["row"][:3]) == {
+        f"customer_id C10{i}42" for i in (0, 2, 4)
+    }
+
+
+def test_the_other_commands_print_json(document):
+    scaled = "customers.csv --scale standard"
+    assert document(f"compare {scaled} --labels segment,known_class")["best"] == "known_class"
+    assert document(f"choose-k {scaled} --k 1-6")["k"] == 4
+    assert document(f"tendency {scaled}")["clustered"]
+    assert document(f"hierarchy {scaled} --linkage ward")["linkage"] == "ward"
+    assert {index["name"] for index in document("indices")["indices"]} == set(INDICES)
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ("--labels group --require 'silhouette>=0.7' --require 'dunn == 3'", 0),
+        ("--labels group --require 'silhouette>=0.7' --require 'dunn<3'", 3),
+        ("--labels group --require 'dbcv>-1'", 0),
+        ("--labels one --require 'silhouette>=-1'", 3),
+    ],
+)
+def test_requirements_set_the_exit_code(run, options, code):
+    status, out, err = run(f"score a.csv --features x --json {options}")
+    assert status == code
+    assert all(check["met"] for check in json.loads(out)["requirements"]) == (not code) == (not err)
+
+
+def test_an_estimate_passes_only_if_its_interval_does():
+    requirement = Requirement.parse("silhouette>=0.5", ["silhouette"])
+    assert not requirement.check({"silhouette": 0.501}, {"silhouette": (0.496, 0.506)})["met"]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("score nowhere.csv --labels group", "nowhere.csv"),
+        ("score a.csv --labels grup", "grup"),
+        ("score a.csv", "--labels"),
+        ("score a.csv --lables group", "--lables"),
+        ("score a.csv --labels group,one", "compare"),
+        ("score a.csv --labels group --metric euclid2", "euclid2"),
+        ("score a.csv --labels group --weights odd", "odd"),
+        ("score a.csv --labels group --tolerance 5", "tolerance"),
+        ("score a.csv --labels group --require silhouette", "in quotes"),
+        ("score a.csv --labels group --require 'silhuette>0'", "did you mean silhouette"),
+        ("score a.csv --labels group --require 'rand>0'", "truth"),
+        ("score a.csv --labels group --column-weights x=2", "gower"),
+        ("score a.csv --labels group --plot a.gif", ".png"),
+        ("report a.csv -o a.pdf", ".html"),
+        ("report a.csv -o absent/a.html", "no folder"),
+        ("report a.csv --save-labels a.csv", "never overwritten"),
+        ("report a.csv --algorithm kmeans --param eps=1", "eps"),
+        ("report a.csv --param eps=1", "--algorithm"),
+        ("choose-k a.csv --k many", "2-10"),
+        ("compare a.csv --labels group", "two candidates"),
+        ("hierarchy a.csv --k 2", "--save-labels"),
+        ("indices silhuette", "silhouette"),
+        ("vet", "vet"),
+    ],
+)
+def test_bad_input_is_one_line_and_exit_2(run, line, cause):
+    code, out, err = run(line + " --json")
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert cause in err
+
+
+def test_labels_cannot_drive_the_terminal(run):
+    pd.DataFrame({"x": [0, 1, 4, 5], "g": ["\x1b[2Ja"] * 2 + ["[bold]b"] * 2}).to_parquet("b.parquet")
+    out = run("report b.parquet --labels g")[1]
+    assert "\x1b" not in out
+    assert "[bold]b" in out
+
+
+def test_ctrl_c_ends_cleanly_and_leaves_no_file(run, monkeypatch):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("clustervet.report.inquiry.neighbourhood", interrupted)
+    code, out, err = run("report a.csv --labels group -o a.html")
+    assert (code, out, err.strip()) == (130, "", "")
+    assert {path.name for path in Path().iterdir()} == {"a.csv", "customers.csv"}
+
+
+def test_a_closed_pipe_ends_cleanly():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*PROGRAM, "indices"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_help_loads_nothing_heavy():
+    code = (
+        "import sys; from clustervet.cli import main; main(['--help']); main(['report', '--help']);"
+        "sys.exit(bool({'numba', 'sklearn', 'numpy', 'pyarrow'} & set(sys.modules)))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+    assert b"choose-k" in done.stdout
+
+
+def test_a_sparse_file_and_a_distance_matrix_are_vetted(document):
+    from scipy.sparse import csr_array, save_npz
+
+    x = np.array([[1.0], [2], [5], [6]])
+    save_npz("x.npz", csr_array(x))
+    np.save("d.npy", abs(x - x.T))
+    for source in ("x.npz", "d.npy --metric precomputed"):
+        report = document(f"report {source} --labels-file a.csv --labels group")
+        assert (report["scores"]["silhouette"], report["failures"]) == (pytest.approx(47 / 63), {})
