@@ -33,7 +33,8 @@ def test_signatures_are_the_same():
             [(p.name, p.kind, p.default) for p in inspect.signature(getattr(home, name)).parameters.values()]
             for home in (ours, theirs)
         )
-        assert mine == [parameter for parameter in other if parameter[2] != "deprecated"], name
+        # The `sparse` of fowlkes_mallows_score had no effect, and is gone from later versions.
+        assert mine == (other[:2] if name == "fowlkes_mallows_score" else other), name
 
 
 @pytest.mark.parametrize("name", EXTERNAL)

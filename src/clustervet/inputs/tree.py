@@ -62,7 +62,7 @@ def as_tree(tree: Any, n: int | None = None) -> Tree:
         raise InputError(
             f"tree row {row} counts {merges[row, 3]:g} rows, but its children hold {sizes[leaves + row]}."
         )
-    linkage, joins = np.column_stack((merges[:, :3], sizes[leaves:])), starts[children[:, 1]].argsort()
+    linkage, joins = np.c_[merges[:, :3], sizes[leaves:]], starts[children[:, 1]].argsort()
     return Tree(linkage, starts[:leaves].argsort(), starts, sizes, joins)
 
 
