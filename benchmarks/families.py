@@ -115,9 +115,8 @@ def blobs(rng, n, d, k=3, apart=8.0, shares=None):
 
 
 def unequal_units(rng, n, d):
-    X, labels = blobs(rng, n, d)
-    X[:, 0] = rng.normal(0, 1000, n)
-    return X, labels
+    X, labels = blobs(rng, n, d - 1)
+    return np.column_stack([rng.normal(0, 1000, n), X]), labels
 
 
 def off_the_top(rng, n, d):

@@ -9,7 +9,7 @@ import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.kernels.jit import kernel
-from clustervet.kernels.valleys import best_peak, contrast
+from clustervet.kernels.valleys import best_peak, contrast, places
 
 PURITY = 0.8  # nine of a branch's ten labelled rows agree
 
@@ -88,20 +88,22 @@ def meetings(
 
 @kernel
 def gap_valley(links: Ints, weights: Floats, order: Ints, sizes: Ints, tightest: Floats) -> tuple[float, int]:
-    """The edge that is longest against the tightest run of edges on each side: score, and place in `order`.
+    """Each edge against the tightest run of edges on its sides: the best score, and where in `order` the
+    longest such edge is.
 
     `tightest` is a scratch table of rows x len(sizes), filled with infinity.
     """
     n = len(links)
     parents, rows, length = np.arange(n), np.ones(n), np.zeros(n)
-    best, place = -np.inf, -1
+    best, longest, place = -np.inf, -np.inf, -1
     for at in range(len(order)):
         a, b, gap = _root(parents, order[at]), _root(parents, links[order[at]]), weights[order[at]]
         if min(rows[a], rows[b]) > sizes[2]:
             left, _ = best_peak(tightest[a], sizes, int(rows[a]), 1, gap)
             right, _ = best_peak(tightest[b], sizes, int(rows[b]), 1, gap)
-            if min(left, right) > best:
-                best, place = min(left, right), at
+            best = max(best, min(left, right) - np.log(places(n, int(min(rows[a], rows[b])))))
+            if min(left, right) > longest:
+                longest, place = min(left, right), at
         parents[b] = a
         rows[a] += rows[b]
         length[a] += length[b] + gap
@@ -124,33 +126,31 @@ def branches(links: Ints, edges: Ints) -> Ints:
 
 
 @kernel
-def contact_evidence(distances: Floats, first: Ints, second: Ints, surprise: Floats, rows: int) -> float:
+def contact_evidence(distances: Floats, ends: Ints, sides: Floats, surprise: Floats) -> float:
     """Add up the places, far from one another, where two sets of rows come about as close as they ever do.
 
-    At each, the gap is longer than the way to the kth neighbour on both sides, which chance does with
-    probability exp(-surprise[k]) at each of `rows` places.
+    `ends` lists pairs of rows, one from each set, shortest first. Where no row lies between the two and their
+    gap is longer than the way to the kth neighbour on both sides, chance does that with probability
+    exp(-surprise[k]) at each row.
     """
-    free = np.ones(len(distances), np.bool_)
-    total, narrowest, places = 0.0, np.inf, 0
-    while places < 8:
-        a, b, gap = -1, -1, np.inf
-        for i in first:
-            for j in second:
-                if distances[i, j] < gap and free[i] and free[j]:
-                    a, b, gap = i, j, distances[i, j]
-        narrowest = min(narrowest, gap)
-        if a < 0 or gap > 1.5 * narrowest:
+    n, total, smaller = len(distances), 0.0, min((sides > 0).sum(), (sides < 0).sum())
+    free = np.ones(n, np.bool_)
+    for at in range(len(ends)):
+        a, b = ends[at, 0], ends[at, 1]
+        gap = distances[a, b]
+        if gap > 1.5 * distances[ends[0, 0], ends[0, 1]]:
             break
-        k = len(surprise) - 1
-        for end, side in ((a, first), (b, second)):
-            within = -1
-            for i in side:
-                if distances[end, i] < gap:
-                    within += 1
-                    free[i] = False
-            k = min(k, max(within, 0))
-        total += max(surprise[k] - np.log(max(rows - 2 * k - 1, 1)), 0.0)
-        places += 1
+        if free[a] and free[b]:
+            around_a, around_b, between = -1, -1, False
+            for i in range(n):
+                near_a, near_b = distances[a, i] < gap, distances[b, i] < gap
+                around_a += near_a and sides[i] == sides[a]
+                around_b += near_b and sides[i] == sides[b]
+                between |= near_a and near_b
+                free[i] &= not (near_a or near_b)
+            k = max(min(around_a, around_b, len(surprise) - 1), 0)
+            if not between:
+                total += max(surprise[k] - np.log(places(n - 2 * k - 1, smaller)), 0.0)
     return total
 
 

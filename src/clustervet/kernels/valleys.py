@@ -8,7 +8,7 @@ import numpy as np
 from clustervet.arrays import Floats, Ints
 from clustervet.kernels.jit import kernel
 
-PLACES = 48  # valleys tried for each size
+PLACES = 32  # valleys tried for each size
 
 
 @kernel
@@ -18,6 +18,12 @@ def contrast(peak: float, peak_room: float, valley: float, valley_room: float) -
         return 0.0
     rate = (peak + valley) / (peak_room + valley_room)
     return float(peak * np.log(peak / (rate * peak_room)) + valley * np.log(valley / (rate * valley_room)))
+
+
+@kernel
+def places(rows: int, smaller_side: int) -> int:
+    """How many places a valley is charged for. Few of them cut off a side as small as this one."""
+    return max(min(rows, 8 * smaller_side), 1)
 
 
 @kernel
@@ -58,7 +64,10 @@ def line_valley(
                 if t[i + size] - t[i] > t[start + size] - t[start]:
                     start = i
             end = start + size
-            room, search = depth * (t[end] - t[start]), np.log((last - first) / size)
+            room, search = (
+                depth * (t[end] - t[start]),
+                np.log(places(last - first, min(start + 1, n - end) + size) / size),
+            )
             below, below_size = best_peak(left[start], sizes, start + 1, size, room)
             if below - search > best[0]:
                 above, above_size = best_peak(right[end], sizes, n - end, size, room)

@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ENOUGH = 1e-3  # a pair's searches stop at this p-value
-THOROUGH_ROWS = 12_000  # spent on pairs that show no gap at once, each of which costs at least...
-PAIR_ROWS = 50
+ALLOWANCE = 800  # thorough searches in all, for the pairs that show no gap at once
 JOINED_ROWS = 20  # with fewer on either side, a missing valley says little
 SEARCHED_CLUSTERS = 12
+SEARCHED_ROWS = 4000  # shared among them
 NAMED = 5
 
 
@@ -134,7 +134,7 @@ class _Borders:
     """The p-value of each pair, found once. It is NaN for an unclear pair once the allowance is spent."""
 
     def __init__(self, sample: Sample, rng: np.random.Generator) -> None:
-        self.sample, self.rng, self.allowance = sample, rng, THOROUGH_ROWS
+        self.sample, self.rng, self.allowance = sample, rng, ALLOWANCE
         self.known: dict[frozenset[int], float] = {}
 
     def pvalue(self, first: int, second: int, around: Ints) -> float:
@@ -148,7 +148,7 @@ class _Borders:
             return pvalue if pvalue <= LEVEL else math.nan
         clusters = np.r_[first, second, around[around != second]]
         for evidence in valleys_between(self.sample, clusters, self.rng):
-            self.allowance -= PAIR_ROWS // 5
+            self.allowance -= 1
             pvalue = min(pvalue, SEARCHES * math.exp(-evidence))
             if pvalue <= ENOUGH:
                 break
@@ -163,7 +163,8 @@ def _hidden_groups(sample: Sample, rng: np.random.Generator) -> Floats:
         widths = [sample.points[sample.members[c]].var(axis=0).sum() for c in searched]
         searched = searched[np.argsort(widths)[-SEARCHED_CLUSTERS:]]
     for c in searched:
-        found = findings(sample.table.subset(sample.members[c]), rng, max(2000 // len(searched), 300))
+        rows = sample.members[c][: SEARCHED_ROWS // len(searched)]
+        found = findings(sample.table.subset(rows), rng, cloud_rows=SEARCHED_ROWS // 2 // len(searched))
         pvalues[c] = min(1.0, strongest(found).pvalue * len(searched))
     return pvalues
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from clustervet.analyses.separation.sample import Sample
 from clustervet.analyses.tendency.gaps import Cloud
-from clustervet.analyses.tendency.search import VALLEY_DIMENSIONS, cloud_dimensions, cloud_of
+from clustervet.analyses.tendency.search import cloud_dimensions, cloud_of
 from clustervet.analyses.tendency.slabs import emptiest_slab, is_a_cut
 from clustervet.analyses.tendency.table import Table, tamed
 from clustervet.arrays import Bools, Floats, Ints
@@ -19,8 +19,7 @@ FEWEST_ROWS = 5
 def gap_between(sample: Sample, first: int, second: int) -> float:
     """The quick evidence: an empty stretch wherever the two clusters come closest."""
     a, b = sample.members[first][:CONTACT_ROWS], sample.members[second][:CONTACT_ROWS]
-    rows = np.arange(len(a) + len(b))
-    return Cloud(sample.points[np.concatenate((a, b))]).contacts(rows[: len(a)], rows[len(a) :])
+    return Cloud(sample.points[np.concatenate((a, b))]).contacts(np.repeat([1.0, -1.0], (len(a), len(b))))
 
 
 def valleys_between(sample: Sample, clusters: Ints, rng: np.random.Generator) -> Iterator[float]:
@@ -82,17 +81,18 @@ def _directions(table: Table, sides: Floats) -> list[Floats]:
     shift = high.mean(axis=0) - low.mean(axis=0)
     within = np.vstack([tamed(low), tamed(high)])
     covariance = within.T @ within / len(within)
-    ridge = (np.trace(covariance) / len(within) + 1e-9) * np.eye(table.width)
+    crowding = table.width / len(within)  # the fewer the rows, the less the covariance is believed
+    ridge = (np.trace(covariance) / table.width * crowding**3 + 1e-9) * np.eye(table.width)
     fisher = np.linalg.solve(covariance + ridge, shift)
     found = [fisher, *(shift * (table.spreads / view.scales) ** 2 for view in table.views)]
     return [w / (w @ shift or 1.0) / table.spreads for w in found]
 
 
 def _clouds(table: Table, sides: Floats) -> Iterator[float]:
-    first, second = np.flatnonzero(sides > 0), np.flatnonzero(sides < 0)
+    if sides.min() * sides.max() == 0:
+        return
     for view in table.views:
-        for dims in cloud_dimensions(view):
+        for dims in cloud_dimensions(view, len(table)):
             cloud = cloud_of(table, view, dims)
-            yield cloud.contacts(first, second)
-            if dims <= VALLEY_DIMENSIONS:
-                yield cloud.valley(sides)
+            yield cloud.contacts(sides)
+            yield cloud.valley(sides)

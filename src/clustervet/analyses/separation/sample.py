@@ -1,5 +1,6 @@
 """Some rows of every cluster, and which clusters lie next to which."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,7 +25,7 @@ class Sample:
     """A table of rows from each cluster. `members` are in random order; `rates` are the shares sampled."""
 
     table: Table
-    members: list[Ints]
+    members: Sequence[Ints]
     rates: Floats
     rows: int
 

@@ -42,7 +42,7 @@ def columns_of(space: Space, rows: Ints, rng: np.random.Generator) -> Floats:
     if has_columns(space):
         return read_dense(space.data, rows)
     embedded = coordinates(space.subset(rows), COMPONENTS)
-    return np.round(embedded / (np.abs(embedded).max() or 1.0), 12)  # equal rows stay equal
+    return np.asarray(embedded / (np.abs(embedded).max() or 1.0)).round(12)  # equal rows stay equal
 
 
 def _encoded(column: Floats, nominal: bool, rng: np.random.Generator) -> Floats:

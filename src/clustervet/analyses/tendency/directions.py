@@ -7,6 +7,7 @@ from clustervet.arrays import Floats
 
 STARTS = 12
 STEPS = 12
+KEPT = 6
 
 
 def fan(view: View) -> Floats:
@@ -33,7 +34,7 @@ def pursued(table: Table, axes: Floats, rng: np.random.Generator) -> Floats:
     points = points @ whitening
     starts = points[rng.integers(len(points), size=2 * STARTS)].T
     starts = np.hstack([_independent(points, starts[:, :STARTS]), starts[:, STARTS:]])
-    return axes @ whitening @ _two_means(points, starts)
+    return np.asarray(axes @ whitening @ _two_means(points, starts))
 
 
 def _unit(directions: Floats) -> Floats:
@@ -50,11 +51,12 @@ def _independent(points: Floats, directions: Floats) -> Floats:
 
 
 def _two_means(points: Floats, directions: Floats) -> Floats:
-    n = len(points)
+    """Refine each direction towards its best split, and keep those whose splits explain the most."""
+    n, each = len(points), np.arange(directions.shape[1])
     below = np.arange(1, n)[:, None]
     for _ in range(STEPS // 2):
         t = points @ directions
         ordered = np.sort(t, axis=0)
-        best = np.argmax(np.cumsum(ordered, axis=0)[:-1] ** 2 / (below * (n - below)), axis=0)
-        directions = _unit(points.T @ (t > ordered[best, np.arange(len(best))]))
-    return directions
+        explained = np.cumsum(ordered, axis=0)[:-1] ** 2 / (below * (n - below))
+        directions = _unit(points.T @ (t > ordered[explained.argmax(axis=0), each]))
+    return directions[:, np.argsort(-explained.max(axis=0))[:KEPT]]

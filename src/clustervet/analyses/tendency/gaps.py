@@ -15,6 +15,7 @@ from clustervet.kernels import branches as kernels
 
 BALL_SIZES = (5, 10, 20, 40)
 MOST_NEIGHBOURS = 2 * BALL_SIZES[-1]
+FITTED_DIMENSIONS = 10  # beyond these, balls of a few rows say little of density
 TINY = 1e-150
 
 Tree = tuple[Ints, Floats, Ints]
@@ -48,6 +49,7 @@ class Cloud:
 
     points: Floats
     dropped: Floats | None = None
+    stretched: bool = False  # whether the axes were rescaled
 
     def __len__(self) -> int:
         return len(self.points)
@@ -63,9 +65,12 @@ class Cloud:
         """Column k holds each point's distance to its kth neighbour."""
         return np.maximum(np.sort(self.distances, axis=1)[:, : MOST_NEIGHBOURS + 1], TINY)
 
-    def contacts(self, first: Ints, second: Ints) -> float:
-        """Two sets of points stay far apart, for their spacing, wherever they come closest."""
-        return kernels.contact_evidence(self.distances, first, second, -np.log(_break_chances()), len(self))
+    def contacts(self, sides: Floats) -> float:
+        """The points of sides +1 and -1 stay far apart, for their spacing, wherever they come closest."""
+        first, second = np.flatnonzero(sides > 0), np.flatnonzero(sides < 0)
+        across = self.distances[first][:, second]
+        ends = np.column_stack((first, second[across.argmin(axis=1)]))[across.min(axis=1).argsort()]
+        return kernels.contact_evidence(self.distances, ends, sides, -np.log(_break_chances()))
 
     def gap(self) -> float:
         """An empty stretch is too long for the spacing of the points on both of its sides."""
@@ -75,8 +80,8 @@ class Cloud:
         if place < 0:
             return 0.0
         branch, edge = kernels.branches(links, order[:place]), order[place]
-        ends = (np.flatnonzero(branch == branch[end]) for end in (edge, links[edge]))
-        return max(float(score - np.log(n) + 1), self.contacts(*ends) - 1)
+        sides = 1.0 * (branch == branch[edge]) - (branch == branch[links[edge]])
+        return max(score + 1, self.contacts(sides) - 1)
 
     def islands(self) -> float:
         """The graph of k nearest neighbours falls into more pieces than chance would break a line into."""
@@ -95,36 +100,45 @@ class Cloud:
 
     def valley(self, sides: Floats | None = None) -> float:
         """Dense regions are joined only through sparse ones: those of `sides`, if it is given."""
-        n, evidence = len(self), 0.0
-        for k in (k for k in BALL_SIZES if 4 * k <= n):
-            found, length, dimension = self.meetings(k, np.zeros(n) if sides is None else sides)
-            for edge in np.argsort(-found[:, 1])[:3]:
-                if found[edge, 1] and self._is_hollow(edge, found[edge, 2:].astype(np.int64), k):
-                    found[edge] = 0
-            excess = found[:, 1].sum() / chance_mass(k, length, dimension) / self.dispersion
-            evidence = max(evidence, found[:, 0].max() - np.log(n / k), 3 * excess)
-        return float(evidence)
+        n, dims = self.points.shape
+        sizes = [k for k in BALL_SIZES if 4 * k <= n and dims <= FITTED_DIMENSIONS]
+        # Stretching the axes makes one part of a thin curve fuller than another.
+        sizes = [k for k in sizes if not (self.stretched and self.dimension(k) < 1.5)]
+        return max((self._valley(k, np.zeros(n) if sides is None else sides) for k in sizes), default=0.0)
 
-    def meetings(self, k: int, sides: Floats) -> tuple[Floats, float, float]:
-        """The table of `kernels.meetings`; the cloud's length in balls of k points; and its dimension."""
+    def _valley(self, k: int, sides: Floats) -> float:
+        found, length = self.meetings(k, sides)
+        for edge in np.argsort(-found[:, 1])[:3]:
+            if found[edge, 1] and self._is_hollow(found[edge, 2:].astype(np.int64)):
+                found[edge] = 0
+        excess = found[:, 1].sum() / chance_mass(k, length, self.dimension(k)) / self.dispersion
+        if k == BALL_SIZES[0] and self.points.shape[1] > 3:
+            excess /= 4  # heavy tails form thin arms there, which the smallest balls see
+        return float(max(found[:, 0].max() - np.log(len(self) / k), 3 * excess))
+
+    def dimension(self, k: int) -> float:
+        """How fast balls fill as they grow: the least rate up to size k, before they span the turns of a curve."""
+        growth = max(np.median(np.log(self.radii[:, 2 * j] / self.radii[:, j])) for j in BALL_SIZES if j <= k)
+        return float(np.log(2) / max(growth, np.log(2) / (self.points.shape[1] + 0.5)))
+
+    def meetings(self, k: int, sides: Floats) -> tuple[Floats, float]:
+        """The table of `kernels.meetings`, and the cloud's length in balls of k points."""
         radii, found = self.radii[:, k].copy(), np.zeros((len(self), 4))
         tree, logs = _tree(self.distances, radii), np.log(radii)
         sums = np.column_stack([np.ones(len(self)), sides, np.abs(sides), logs, logs**2])
         kernels.meetings(self.distances, radii, k, *tree, sums, found)
-        growth = float(np.median(np.log(self.radii[:, 2 * k]) - logs))
-        dimension = np.log(2) / max(growth, np.log(2) / (self.points.shape[1] + 0.5))
-        found[:, 1] *= dimension**2
+        found[:, 1] *= self.dimension(k) ** 2
         deepest = int(np.argmax(found[:, 1]))
         end, _ = kernels.farthest_row(self.distances, radii, tree[0], tree[1][deepest], deepest)
         _, length = kernels.farthest_row(self.distances, radii, tree[0], tree[1][deepest], end)
-        return found, max(length, 1.0), dimension
+        return found, max(length, 1.0)
 
-    def _is_hollow(self, meeting: int, tops: Ints, k: int) -> bool:
-        """Whether a valley is owed to the directions that were dropped."""
+    def _is_hollow(self, tops: Ints) -> bool:
+        """Whether the valley between two peaks is owed to the directions that were dropped."""
         if self.dropped is None:
             return False
-        floor, *peaks = np.argsort(self.distances[[meeting, *tops]], axis=1)[:, : max(k, len(self) // 12)]
-        rows, (first, second) = np.concatenate([floor, *peaks]), self.distances[tops]
+        first, second = self.distances[tops]
+        rows = np.argsort([np.maximum(first, second), first, second])[:, : max(5, len(self) // 12)].ravel()
         floor, *peaks = np.split(np.arange(len(rows)), 3)
         offsets = off_axis(self.dropped[rows], first[rows] / (first[rows] + second[rows] + TINY), peaks)
         return not is_straight(offsets, [np.ones(1)], floor, peaks)
@@ -143,4 +157,4 @@ def chance_mass(k: int, length: float, dimension: float) -> float:
     A long, thin cloud breaks by chance sooner than a round one. `benchmarks/calibration.py --fit` fits the
     constants.
     """
-    return float(0.49 * length**2.11 / (k**0.7 * dimension**0.43))
+    return float(0.57 * length**2.08 / (k**0.7 * dimension**0.42) + 0.3)

@@ -16,7 +16,6 @@ LEVEL = 0.05
 SMALLEST_PVALUE = 1e-4  # the simulations behind the tests say nothing of rarer events
 FEWEST_ROWS = 8
 CLOUD_ROWS = 1500
-VALLEY_DIMENSIONS = 10
 SEARCHES = 5.0  # the searches overlap and few are sharp on the same data, so together they count as this many
 
 
@@ -51,30 +50,31 @@ def findings(table: Table, rng: np.random.Generator, cloud_rows: int = CLOUD_ROW
     if len(table.views[-1].spreads) > 1:
         yield from _slab_findings(table, rng)
     sample = table.subset(rng.permutation(len(table))[:cloud_rows])
-    spaces = [(view, dims) for view in table.views for dims in cloud_dimensions(view)]
+    spaces = [(view, dims) for view in table.views for dims in cloud_dimensions(view, len(table))]
     charge = math.log(len(spaces)) / 2  # they share their leading components
     for view, dims in spaces:
         cloud = cloud_of(sample, view, dims)
         where = f"in the space of {dims} component{'s' * (dims > 1)}{view.note}"
         yield Finding(max(cloud.gap(), cloud.islands()) - charge, where)
-        if dims <= VALLEY_DIMENSIONS:
-            yield Finding(cloud.valley() - charge, where)
+        yield Finding(cloud.valley() - charge, where)
 
 
 def cloud_of(table: Table, view: View, dims: int) -> Cloud:
     """The rows in the first `dims` components of a view."""
-    axes = view.axes[:, :dims]
-    if dims >= len(view.spreads):
-        return Cloud(table.coordinates(axes))
-    kept = table.smooth @ axes @ (axes.T * view.scales)
-    return Cloud(table.coordinates(axes), table.smooth / view.scales - kept)
+    axes, dropped = view.axes[:, :dims], None
+    if dims < len(view.spreads):
+        dropped = table.smooth / view.scales - table.smooth @ axes @ (axes.T * view.scales)
+    return Cloud(table.coordinates(axes), dropped, stretched=bool(view.note))
 
 
-def cloud_dimensions(view: View) -> list[int]:
-    """Two and three components, those before the sharpest later drop in variance, and nearly all."""
-    spreads = view.spreads[:60]
-    drop = 4 + int(np.argmax(spreads[3:-1] / spreads[4:])) if len(spreads) > 4 else 2
-    return sorted({min(dims, len(spreads)) for dims in (2, 3, drop, 60)})
+def cloud_dimensions(view: View, rows: int) -> list[int]:
+    """Nearly all components; and 2, 3, 5 or those before the sharpest drop, if they stand out from the rest."""
+    variances, most = view.spreads**2, min(len(view.spreads), 60)
+    drops = variances[: 3 * most // 4] / variances[1 : 3 * most // 4 + 1]
+    counts = {2, 3, 5, 6 + int(np.argmax(drops[5:])) if len(drops) > 5 else 2}
+    by_chance = (1 + math.sqrt(len(variances) / rows)) ** 2 + 0.2  # a little over the Marchenko-Pastur edge
+    clear = (q for q in counts if q < most and variances[:q].mean() > by_chance * variances[q:].mean())
+    return [*sorted(clear), most]
 
 
 def _slab_findings(table: Table, rng: np.random.Generator) -> Iterator[Finding]:

@@ -1,10 +1,11 @@
 """Evidence of groups on either side of a flat cut: a slab that holds too few rows."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
-from clustervet.analyses.tendency.bends import is_straight, off_axis
+from clustervet.analyses.tendency.bends import are_mingled, is_straight, off_axis
 from clustervet.analyses.tendency.gaps import window_sizes
 from clustervet.analyses.tendency.table import Table
 from clustervet.arrays import Floats, Ints
@@ -12,8 +13,7 @@ from clustervet.kernels.valleys import contrast, line_valley
 
 DEPTH = 0.9  # a valley must fall below this share of the lower peak, however many rows there are
 DISC_DEPTH = 0.65  # the same for discs; unequal axes make one part of a thin curve fuller than another
-DISC_CONTRAST = 4.0
-LONGEST_SIDE = 2.0  # of the plane in which discs are counted, relative to its side along the direction
+BENT_CONTRAST = 4.0
 
 Window = tuple[float, float]
 EVERYWHERE = (-np.inf, np.inf)
@@ -32,7 +32,8 @@ class Slab:
     def peaks(self) -> list[Ints]:
         """The rows of each peak."""
         order = np.argsort(self.positions)
-        t, found = self.positions[order], []
+        t = self.positions[order]
+        found: list[Ints] = []
         for side, size in zip((t <= self.valley[0], t >= self.valley[1]), self.peak_sizes, strict=True):
             start = np.argmin(t[side][size:] - t[side][:-size])
             found.append(order[side][start : start + size + 1])
@@ -55,20 +56,23 @@ def emptiest_slab(positions: Floats, direction: Floats, between: Window = EVERYW
 
 
 def is_a_cut(table: Table, slab: Slab) -> bool:
-    """Whether the valley also shows in the planes where the rows might go round it, under each scaling."""
-    floor, *peaks = (_spaced(rows, 300) for rows in (slab.floor(), *slab.peaks()))
+    """Whether the valley also shows in each plane where the rows might go round it.
+
+    A plane needs no look if the valley's rows lie in it just as the peaks' rows do.
+    """
     if table.width == 1:
         return True
-    offsets = off_axis(table.smooth, slab.positions, peaks)
-    scalings = [view.scales for view in table.views]
-    needed = DISC_CONTRAST
-    if is_straight(offsets, scalings, floor, peaks):  # discs hold fewer rows than slabs, so ask only a share
-        needed = min(needed, slab.evidence / 8)
-    return all(
-        _disc_contrast(slab, scales, _widest(offsets / scales, rows), floor, peaks) > needed
-        for scales in scalings
-        for rows in (floor, np.concatenate(peaks))
-    )
+    floor, *peaks = (_spaced(rows, 300) for rows in (slab.floor(), *slab.peaks()))
+    offsets, scalings = off_axis(table.smooth, slab.positions, peaks), [view.scales for view in table.views]
+    straight = is_straight(offsets, scalings, floor, peaks)
+    # Discs hold fewer rows than slabs, so a true valley shows in them with a share of its evidence.
+    needed = 1 + slab.evidence / 8 if straight else max(BENT_CONTRAST, slab.evidence / 5)
+    for scales, rows in product(scalings, (floor, np.concatenate(peaks))):
+        u = _widest(offsets / scales, rows)
+        alike = straight and all(are_mingled(u[floor], u[peak]) for peak in peaks)
+        if not alike and _disc_contrast(slab, scales, u, floor, peaks) <= needed:
+            return False
+    return True
 
 
 def _spaced(rows: Ints, most: int) -> Ints:
@@ -82,14 +86,13 @@ def _widest(offsets: Floats, rows: Ints) -> Floats:
     for _ in range(10):
         direction = some.T @ (some @ direction)
         direction /= np.linalg.norm(direction) or 1.0
-    return offsets @ direction
+    return np.asarray(offsets @ direction)
 
 
 def _disc_contrast(slab: Slab, scales: Floats, u: Floats, floor: Ints, peaks: list[Ints]) -> float:
     """The fullest disc of the lower peak against the fullest disc in the middle of the valley."""
     unit = np.linalg.norm(slab.direction * scales)
     t, (low, high) = slab.positions / unit, np.divide(slab.valley, unit)
-    u = u / max(1.0, _spread(u) / (LONGEST_SIDE * _spread(t)))
     middle, tops = (low + high) / 2, [float(np.median(t[peak])) for peak in peaks]
     reach = min(abs(top - middle) for top in tops)
 
@@ -102,8 +105,3 @@ def _disc_contrast(slab: Slab, scales: Floats, u: Floats, floor: Ints, peaks: li
         return contrast(lower, 1.0, fullest(middle, floor, radius) + 0.5, DISC_DEPTH)
 
     return max(map(at_radius, ((high - low) / 2, reach / 2, reach * 0.75)))
-
-
-def _spread(values: Floats) -> float:
-    ordered, trim = np.sort(values), len(values) // 50
-    return float(ordered[-1 - trim] - ordered[trim]) + 1e-300

@@ -1,0 +1,189 @@
+"""How often the verdicts cry wolf and how often they find real groups, beside the usual recipes.
+
+    python -m benchmarks.calibration [PART ...] [--draws N] [--suite FOLDER]
+
+The parts are recipes, families, power, separation and fit. FOLDER is a clone of
+github.com/gagolews/clustering-data-v1, or some of its sets; `recipes` then also counts the sets detected.
+"""
+
+import argparse
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+import clustervet as cv
+from benchmarks.families import BASIC, CLUSTERED, STRUCTURELESS
+from clustervet.analyses.tendency.gaps import BALL_SIZES, Cloud
+from clustervet.clusterers import kmeans
+
+LEVEL = 0.05
+SHAPES = ((60, 2), (60, 10), (300, 2), (300, 10), (300, 50), (20_000, 2), (20_000, 10))
+
+
+def seeded(*cell):
+    """Each cell has its own stream, so that its figure does not depend on which others are run."""
+    return np.random.default_rng(zlib.crc32(repr(cell).encode()))
+
+
+def finds_groups(X, rng):
+    return cv.tendency(X, rng=rng, repeats=1, n_resamples=0).clustered
+
+
+def log_sse(X, labels):
+    return np.log(sum(X[labels == c].var(axis=0).sum() * (labels == c).sum() for c in np.unique(labels)))
+
+
+def sse_curve(X, rng):
+    return [log_sse(X, kmeans(X, k, rng, starts=1) if k > 1 else np.zeros(len(X))) for k in range(1, 5)]
+
+
+def recipes(X, rng):
+    """Whether each recipe calls X clustered."""
+    from scipy.stats import beta
+
+    size = min(len(X) // 10, 100)
+    ours = cv.tendency(X, rng=rng, sample_size=size, n_resamples=0)
+    curve = sse_curve(X, rng)
+    boxes = np.array([sse_curve(rng.uniform(X.min(axis=0), X.max(axis=0), X.shape), rng) for _ in range(19)])
+    gap = boxes.mean(axis=0) - curve
+    silhouette = max(cv.silhouette(X, kmeans(X, k, rng, starts=2)).value for k in range(2, 7))
+    return {
+        "SSE against a uniform box": curve[2] < boxes[:, 2].min(),
+        "Hopkins, Beta test": beta.sf(ours.hopkins_samples[0], size, size) <= LEVEL,
+        "Hopkins above 0.75": ours.hopkins > 0.75,
+        "silhouette above 0.25": silhouette > 0.25,
+        "gap statistic above k = 1": gap[0] < gap[1] - boxes[:, 1].std() * np.sqrt(1 + 1 / len(boxes)),
+        "cv.tendency": ours.clustered,
+    }
+
+
+def print_row(*cells):
+    print(
+        "|",
+        " | ".join(f"{cell:.1%}" if isinstance(cell, float) else str(cell) for cell in cells),
+        "|",
+        flush=True,
+    )
+
+
+def print_header(*cells):
+    print()
+    print_row(*cells)
+    print_row(*["---"] * len(cells))
+
+
+def run_recipes(options):
+    cells = []
+    for name, family in BASIC.items():
+        for d in (2, 10, 50):
+            rng = seeded(name, d)
+            calls = [recipes(family(rng, 300, d), rng) for _ in range(options.draws)]
+            cells.append(np.mean([list(call.values()) for call in calls], axis=0))
+    files = sorted(options.suite.glob("*/*.data.gz")) if options.suite else []
+    sets = {file.name: recipes(np.loadtxt(file, ndmin=2), seeded(file.name)) for file in files}
+    print_header("recipe", "false alarms, mean", "worst cell", f"detected of {len(sets)}")
+    for recipe, rates in zip(calls[0], np.transpose(cells), strict=True):
+        print_row(recipe, rates.mean(), rates.max(), sum(found[recipe] for found in sets.values()))
+    print("\ncv.tendency missed:", [name for name, found in sets.items() if not found["cv.tendency"]])
+
+
+def rate(draw, draws, *cell):
+    """The share of `draws` tables, each `draw(rng)`, in which groups are found."""
+    rng = seeded(*cell)
+    return float(np.mean([finds_groups(draw(rng), rng) for _ in range(draws)]))
+
+
+def run_families(options):
+    draws = [options.draws if n < 1000 else max(options.draws // 20, 1) for n, _ in SHAPES]
+    print_header(
+        "family", *(f"{n:,} x {d} ({count})" for (n, d), count in zip(SHAPES, draws, strict=True)), "all"
+    )
+    table = []
+    for name, family in STRUCTURELESS.items():
+        cells = zip(SHAPES, draws, strict=True)
+        table.append([rate(lambda rng, f=family, s=s: f(rng, *s), count, name, s) for s, count in cells])
+        print_row(name, *table[-1], float(np.average(table[-1], weights=draws)))
+    print_row("all", *np.mean(table, axis=0), float(np.average(np.mean(table, axis=0), weights=draws)))
+
+
+def run_power(options):
+    shapes = [(60, 2), (300, 2), (300, 10), (300, 50)]
+    print_header("groups", *(f"{n} x {d}" for n, d in shapes))
+    for name, family in CLUSTERED.items():
+        print_row(
+            name, *(rate(lambda rng, f=family, s=s: f(rng, *s)[0], options.draws, name, s) for s in shapes)
+        )
+
+
+def separation_rates(draw, draws, rng):
+    """The shares of clusters called separated, and of clusterings said to hide groups."""
+    tables = [cv.separation(*draw(rng), rng=rng).clusters for _ in range(draws)]
+    separated = np.mean([table["pvalue"] <= LEVEL for table in tables])
+    return float(separated), float(np.mean([(table["hidden_pvalue"] <= LEVEL).any() for table in tables]))
+
+
+def cut_up(name, n, d, k):
+    def draw(rng):
+        X = STRUCTURELESS[name](rng, n, d)
+        return X, kmeans(X, k, rng, starts=2)
+
+    return f"k-means, k = {k}, on {name}, {n} x {d}", draw
+
+
+def labelled(name, d, most=None):
+    def draw(rng):
+        X, labels = CLUSTERED[name](rng, 300, d)
+        return X, labels.clip(max=most)
+
+    return f"{name}, 300 x {d}" + ", two given one label" * (most is not None), draw
+
+
+def run_separation(options):
+    gaussians = ((40, 2, 2), (300, 2, 2), (300, 2, 5), (300, 10, 8), (100, 300, 2))
+    cases = [cut_up("round Gaussian", *shape) for shape in gaussians]
+    cases += [cut_up(name, 300, 2, 3) for name in ("uniform cube", "1-to-5 answers", "arc")]
+    cases += [labelled(f"2 blobs, {apart} sd apart", 10) for apart in (3, 4, 6)]
+    cases += [labelled("rings", 2), labelled("moons", 2), labelled("5 blobs, 6 sd apart", 10, most=3)]
+    print_header("labels", "clusters called separated", "hidden groups reported")
+    for name, draw in cases:
+        print_row(name, *separation_rates(draw, options.draws, seeded(name)))
+
+
+def run_fit(options):
+    """Refit the constants of `gaps.chance_mass`, by quantile regression on uniform shapes."""
+    from sklearn.linear_model import QuantileRegressor
+
+    sides = [(1,), (1, 1), (3, 1), (8, 1), (25, 1), (1, 1, 1), (3, 1, 1), (10, 1, 1), (1,) * 5, (1,) * 10]
+    shapes = [lambda rng, n, box=box: rng.random((n, len(box))) * box for box in sides]
+    curved = [(STRUCTURELESS[name], d) for name in ("ring", "arc", "uniform ball") for d in (2, 3, 5, 10)]
+    shapes += [lambda rng, n, family=family, d=d: family(rng, n, d) for family, d in curved]
+    rng, rows = seeded("fit"), []
+    for n in np.repeat([60, 150, 400], options.draws).tolist():
+        for cloud in (Cloud(shape(rng, n)) for shape in shapes):
+            for k in (k for k in BALL_SIZES if 4 * k <= n):
+                found, length = cloud.meetings(k, np.zeros(n))
+                rows.append(np.log([length, k, cloud.dimension(k), found[:, 1].sum() + 1e-3]))
+    rows = np.array(rows)
+    fit = QuantileRegressor(quantile=0.985, alpha=0).fit(rows[:, :3], rows[:, 3])
+    print(f"factor {np.exp(fit.intercept_):.2f}; powers of length, k and dimension {fit.coef_.round(2)}")
+
+
+PARTS = {
+    "recipes": run_recipes,
+    "families": run_families,
+    "power": run_power,
+    "separation": run_separation,
+    "fit": run_fit,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", default=list(PARTS)[:-1], metavar="PART")
+    parser.add_argument("--draws", type=int, default=100, help="tables in each cell")
+    parser.add_argument("--suite", type=Path, help="folder of public benchmark sets")
+    arguments = parser.parse_args()
+    for part in arguments.parts:
+        PARTS[part](arguments)
