@@ -58,15 +58,16 @@ def jackknife(
 
     _check(index, level)
     size = math.ceil(n / (_GROUPS if n <= _LARGE else _GROUPS_IF_LARGE))
-    values, error, reason = (math.nan, math.nan), math.nan, ""
+    values, error, skew, reason = (math.nan, math.nan), math.nan, 0.0, ""
     try:
         values = measure(np.arange(n))
         if not np.isfinite(values).all() or behind < 3:
             raise Undefined("a value is infinite, or rests on fewer than three rows")
-        error = _standard_error(measure, n, size, rng)
+        error, skew = _error_and_skew(measure, n, size, rng)
     except Undefined as undefined:
         reason = str(undefined)
-    freedom, difference = max(min(n // size, behind) - 1, 1), values[0] - values[1]
+    # Skew widens a two-sided interval about as much as this loss of degrees of freedom does.
+    freedom, difference = max((min(n // size, behind) - 1) / (1 + skew**2), 1), values[0] - values[1]
     margin = float(stdtrit(freedom, (1 + level) / 2)) * error
     pvalue = float(2 * stdtr(freedom, -abs(difference) / error)) if error else float(not difference)
     interval, (first, second) = (difference - margin, difference + margin), map(as_text, names)
@@ -80,7 +81,9 @@ def jackknife(
     return Difference(*names, index, values, difference, error, interval, level, pvalue, verdict)
 
 
-def _standard_error(measure: Callable[[Ints], tuple[float, float]], n: int, size: int, rng: Seed) -> float:
+def _error_and_skew(
+    measure: Callable[[Ints], tuple[float, float]], n: int, size: int, rng: Seed
+) -> tuple[float, float]:
     # The last group wraps round: some indices grow with the rows, and any one row may be the whole difference.
     left_out = np.resize(np.random.default_rng(rng).permutation(n), (math.ceil(n / size), size))
     outcomes = attempts(lambda rows: measure(np.delete(np.arange(n), rows)), list(left_out), "Jackknife")
@@ -88,8 +91,10 @@ def _standard_error(measure: Callable[[Ints], tuple[float, float]], n: int, size
     if len(pairs) < len(left_out) or not np.isfinite(pairs).all():
         raise Undefined("leaving out a few rows makes a value undefined")
     scale = np.abs(pairs).max() or 1  # squares of the values themselves could overflow
-    spread = ((pairs[:, 0] - pairs[:, 1]) / scale).std(ddof=1) * scale
-    return float(spread * (n - size) / math.sqrt(n * size))
+    gaps = (pairs[:, 0] - pairs[:, 1]) / scale
+    spread = gaps.std(ddof=1)
+    skew = np.mean(((gaps - gaps.mean()) / (spread or 1)) ** 3)
+    return float(spread * scale * (n - size) / math.sqrt(n * size)), float(skew)
 
 
 def _check(index: str, level: Any) -> None:
