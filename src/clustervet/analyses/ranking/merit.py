@@ -20,7 +20,6 @@ _OUTLIERS = 0.01  # a share of the rows
 _CLEAR = 8.0  # evidence beyond this makes a valley no clearer
 _PEERS = 0.2  # a faint valley among clear ones is likelier chance than one among others as faint
 _ARBITRARY = 2.0  # what an arbitrary boundary costs, against what a real one earns
-_LEAK_CHARGE = 2.0  # of two clusterings with the same valleys, the better cuts fewer neighbours apart
 
 
 @dataclass(frozen=True)
@@ -94,8 +93,9 @@ class Judge:
         parts, strengths = _entropy_parts(sizes / len(labels), pairs[order]), strengths[order]
         strengths -= _PEERS * np.average(strengths.clip(0, _CLEAR), weights=parts)
         credits = strengths / np.hypot(strengths, 1) * np.where(strengths < 0, _ARBITRARY, 1)
-        leak = 0 if self.terrain.is_coarse else 1 - links.trace() / links.sum()
-        return float(parts @ credits - _LEAK_CHARGE * leak), int((parts * strengths > 0).sum())
+        # Of two clusterings with the same valleys, the better keeps more neighbours together.
+        intact = 1 if self.terrain.is_coarse else links.trace() / links.sum()
+        return float(intact * parts @ credits), int((parts * strengths > 0).sum())
 
     def _reason(self, k: int, real: int, coverage: float, supported: bool) -> str:
         if real == k - 1 and supported:
