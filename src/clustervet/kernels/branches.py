@@ -134,7 +134,7 @@ def contact_evidence(distances: Floats, ends: Ints, sides: Floats, surprise: Flo
     exp(-surprise[k]) at each row.
     """
     n, total, smaller = len(distances), 0.0, min((sides > 0).sum(), (sides < 0).sum())
-    free = np.ones(n, np.bool_)
+    free, best_other = np.ones(n, np.bool_), 0.0
     for at in range(len(ends)):
         a, b = ends[at, 0], ends[at, 1]
         gap = distances[a, b]
@@ -149,9 +149,10 @@ def contact_evidence(distances: Floats, ends: Ints, sides: Floats, surprise: Flo
                 between |= near_a and near_b
                 free[i] &= not (near_a or near_b)
             k = max(min(around_a, around_b, len(surprise) - 1), 0)
-            if not between:
-                total += max(surprise[k] - np.log(places(n - 2 * k - 1, smaller)), 0.0)
-    return total
+            evidence = 0.0 if between else max(surprise[k] - np.log(places(n - 2 * k - 1, smaller)), 0.0)
+            total += evidence
+            best_other = max(best_other, evidence if at else 0.0)
+    return total - best_other  # a curve broken by chance may well pass near itself once
 
 
 @kernel

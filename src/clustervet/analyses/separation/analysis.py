@@ -160,9 +160,9 @@ def _hidden_groups(sample: Sample, rng: np.random.Generator) -> Floats:
     pvalues = np.full(len(sample.sizes), math.nan)
     searched = np.flatnonzero(sample.sizes >= 2 * FEWEST_ROWS)
     if len(searched) > SEARCHED_CLUSTERS:
-        widths = [sample.points[sample.members[c]].var(axis=0).sum() for c in searched]
+        widths = [sample.points[sample.members[c]].var(axis=0).sum() for c in searched.tolist()]
         searched = searched[np.argsort(widths)[-SEARCHED_CLUSTERS:]]
-    for c in searched:
+    for c in searched.tolist():
         rows = sample.members[c][: SEARCHED_ROWS // len(searched)]
         found = findings(sample.table.subset(rows), rng, cloud_rows=SEARCHED_ROWS // 2 // len(searched))
         pvalues[c] = min(1.0, strongest(found).pvalue * len(searched))

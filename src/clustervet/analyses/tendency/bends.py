@@ -17,7 +17,9 @@ def off_axis(points: Floats, t: Floats, peaks: Sequence[Ints]) -> Floats:
     return np.asarray(points - origin - np.outer((t - start) / (end - start or 1.0), target - origin))
 
 
-def is_straight(offsets: Floats, scalings: list[Floats], floor: Ints, peaks: Sequence[Ints]) -> bool:
+def is_straight(
+    offsets: Floats, scalings: list[Floats], floor: Ints, peaks: Sequence[Ints], slack: float = 0.0
+) -> bool:
     """Whether the valley's rows are neither farther from the axis than both peaks' nor nearer, by ranks."""
 
     def sizes(rows: Ints) -> Floats:
@@ -26,7 +28,7 @@ def is_straight(offsets: Floats, scalings: list[Floats], floor: Ints, peaks: Seq
 
     first, second = (_rank_sum(sizes(floor), sizes(peak)) for peak in peaks)
     unlike = np.where(first * second > 0, np.minimum(np.abs(first), np.abs(second)), 0)
-    return bool(unlike.max() < np.sqrt(2 * np.log(len(unlike))))
+    return bool(unlike.max() < np.sqrt(2 * np.log(len(unlike))) + slack)
 
 
 def are_mingled(first: Floats, second: Floats) -> bool:

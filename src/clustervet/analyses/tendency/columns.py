@@ -53,7 +53,7 @@ def _encoded(column: Floats, nominal: bool, rng: np.random.Generator) -> Floats:
         return column[:, None]
     levels, counts = np.unique(column, return_counts=True)
     if len(levels) <= 2:
-        return (column[:, None] == levels[0]).astype(np.float64)
+        return np.where(column[:, None] == levels[0], 1.0, 0.0)
     return np.asarray((column[:, None] == levels[np.argsort(-counts)[:LEVELS]]) / np.sqrt(2))
 
 

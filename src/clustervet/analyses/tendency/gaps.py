@@ -1,7 +1,8 @@
 """Evidence of groups of any shape, from the distances between rows.
 
 Evidence is minus the logarithm of a p-value. Chance gaps are widest among points spread evenly along a line,
-so that is the null of each test here but the last, and a thin arc is no more suspect than a line.
+so that is the null of the tests for gaps, and a thin arc is no more suspect than a line. The test for valleys
+matches its null to the cloud's length.
 """
 
 from dataclasses import dataclass
@@ -141,7 +142,7 @@ class Cloud:
         rows = np.argsort([np.maximum(first, second), first, second])[:, : max(5, len(self) // 12)].ravel()
         floor, *peaks = np.split(np.arange(len(rows)), 3)
         offsets = off_axis(self.dropped[rows], first[rows] / (first[rows] + second[rows] + TINY), peaks)
-        return not is_straight(offsets, [np.ones(1)], floor, peaks)
+        return not is_straight(offsets, [np.ones(1)], floor, peaks, slack=0.5)  # no second look follows
 
     @cached_property
     def dispersion(self) -> float:
@@ -152,9 +153,9 @@ class Cloud:
 
 
 def chance_mass(k: int, length: float, dimension: float) -> float:
-    """The mass that 2% of uniform boxes, rods and rings of this shape exceed.
+    """The mass that 1.5% of uniform boxes, rods and rings of this shape exceed.
 
-    A long, thin cloud breaks by chance sooner than a round one. `benchmarks/calibration.py --fit` fits the
-    constants.
+    A long, thin cloud breaks by chance sooner than a round one. `benchmarks/calibration.py fit` estimates
+    the constants.
     """
     return float(0.57 * length**2.08 / (k**0.7 * dimension**0.42) + 0.3)

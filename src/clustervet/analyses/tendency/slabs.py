@@ -13,6 +13,7 @@ from clustervet.kernels.valleys import contrast, line_valley
 
 DEPTH = 0.9  # a valley must fall below this share of the lower peak, however many rows there are
 DISC_DEPTH = 0.65  # the same for discs; unequal axes make one part of a thin curve fuller than another
+EMPTY_DEPTH = 0.2
 BENT_CONTRAST = 4.0
 
 Window = tuple[float, float]
@@ -44,6 +45,16 @@ class Slab:
         beyond = np.maximum(self.valley[0] - self.positions, self.positions - self.valley[1])
         return np.argsort(beyond)[: max(int((beyond <= 0).sum()), 8)]
 
+    def is_nearly_empty(self) -> bool:
+        """Whether the valley is far sparser than the bulk of each side, which no bend can make it."""
+        t, (low, high) = self.positions, self.valley
+        valley, room = float(np.sum((low < t) & (t <= high))), EMPTY_DEPTH * (high - low)
+        return all(
+            contrast(len(side) / 2, float(np.ptp(np.quantile(side, [0.25, 0.75]))), valley, room)
+            > np.log(len(t))
+            for side in (t[t <= low], t[t >= high])
+        )
+
 
 def emptiest_slab(positions: Floats, direction: Floats, between: Window = EVERYWHERE) -> Slab:
     """Scan `positions` at every scale for a valley that lies `between` two values."""
@@ -60,7 +71,7 @@ def is_a_cut(table: Table, slab: Slab) -> bool:
 
     A plane needs no look if the valley's rows lie in it just as the peaks' rows do.
     """
-    if table.width == 1:
+    if table.width == 1 or slab.is_nearly_empty():
         return True
     floor, *peaks = (_spaced(rows, 300) for rows in (slab.floor(), *slab.peaks()))
     offsets, scalings = off_axis(table.smooth, slab.positions, peaks), [view.scales for view in table.views]
