@@ -114,7 +114,7 @@ def structureless(trials=2):
 def peer(X):
     """Less than the same pool, since it has no spectral clustering, with a silhouette for each candidate."""
     candidates = [HDBSCAN(copy=True).fit_predict(X)]
-    for method in ("ward", "average", "single"):
+    for method in ("ward", "single"):
         candidates += list(cut_tree(linkage(X, method), KS[1:]).T)
     for k in KS[1:]:
         candidates += [model(k, random_state=0).fit_predict(X) for model in (KMeans, GaussianMixture)]

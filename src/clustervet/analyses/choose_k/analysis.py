@@ -47,7 +47,7 @@ def choose_k(
     X, metric
         As for `evaluate`.
     clusterer : name, estimator or callable, optional
-        By default: k-means, Gaussian mixtures, Ward, average and single linkage, HDBSCAN's tree and spectral
+        By default: k-means, Gaussian mixtures, Ward and single linkage, HDBSCAN's tree and spectral
         clustering, on the columns as given and, where their units differ, standardised.
     k : sequence of int, or int
         The numbers of clusters to try.

@@ -52,7 +52,7 @@ def _labeller(
 
 
 def _centres(points: Floats, labels: Ints, cells: int, rng: np.random.Generator) -> tuple[Floats, Ints]:
-    centres, owners = [], []
+    centres, owners = list[Floats](), list[int]()
     for code in np.unique(labels):
         members = points[labels == code]
         parts = kmeans(members, min(cells, len(members)), rng, starts=1)
@@ -74,4 +74,4 @@ def _voters(space: Space, some: Ints, rows: Ints) -> Ints:
 def _vote(ballots: Ints) -> Ints:
     """Each row's commonest entry, the earlier on a tie."""
     support = (ballots[:, :, None] == ballots[:, None]).sum(axis=2)
-    return ballots[np.arange(len(ballots)), support.argmax(axis=1)]
+    return np.take_along_axis(ballots, support.argmax(axis=1, keepdims=True), 1)[:, 0]

@@ -55,7 +55,7 @@ def stability_curve(
     return curve
 
 
-def choices(values: Sequence[Any], clusters: Sequence[int], curves: Mapping[str, Any]) -> dict[str, Any]:
+def choices(values: list[Any], clusters: list[int], curves: Mapping[str, Any]) -> dict[str, Any]:
     """The value that each criterion prefers. Stability prefers the most clusters that are strong."""
     chosen = {
         name: values[np.nanargmax(sign * curves[name])]

@@ -15,7 +15,6 @@ from clustervet.arrays import Ints
 from clustervet.display import Table
 
 _DECISIVE = 1.0  # nats: about three equal clusters with clear valleys, which need no further test
-_STRONG = 0.01  # the p-value below which groups are reported though no candidate's valleys are clear
 _SHORTLIST = 5
 _ALIKE = 0.95  # the adjusted Rand index above which two candidates are one answer
 
@@ -51,33 +50,32 @@ def best_of(candidates: Sequence[Candidate]) -> Candidate:
 
 
 def decide(candidates: Sequence[Candidate], tendency: Tendency) -> tuple[Candidate, str]:
-    """The answer and its reason. The search for the best merit can find a faint valley by chance, so the
-    test for groups must agree.
-    """
+    """The answer and its reason. So many candidates can show a faint valley by chance, so `tendency` must agree."""
     best, wholes = best_of(candidates), [candidate for candidate in candidates if candidate.k == 1]
     if best.merit.score >= _DECISIVE or (best.merit.score > 0 and tendency.clustered):
         return best, best.merit.reason
-    if len(wholes) == len(candidates):
-        return min(wholes, key=lambda candidate: candidate.noise), "No candidate has more."
-    if tendency.pvalue <= _STRONG:
-        overlap = "The data hold groups, but no candidate's boundaries all lie in clear valleys; this one"
+    if best.merit.score <= 0:
         modelled = [c for c in candidates if c.view is best.view and not math.isnan(c.bic)]
-        likeliest = min(modelled, key=lambda candidate: candidate.bic, default=None)
-        if likeliest is not None and likeliest.merit.score > DEGENERATE:
-            return likeliest, f"{overlap} has the best BIC."
-        if best.merit.score > DEGENERATE:
-            return best, f"{overlap} has the best variance ratio."
-    doubt = "No candidate's clusters are separated by valleys." if tendency.clustered else tendency.verdict
-    if wholes:
-        return min(wholes, key=lambda candidate: candidate.noise), doubt
-    return best, f"{doubt} One cluster was not among the candidates, so this is only the best of the others."
+        best = min(modelled, key=lambda candidate: candidate.bic, default=best)
+    if wholes and not (tendency.clustered and best.merit.score > DEGENERATE):
+        unmet = "The data hold groups, but no candidate separates them."
+        return min(
+            wholes, key=lambda candidate: candidate.noise
+        ), unmet if tendency.clustered else tendency.verdict
+    rule = "merit" if best.merit.score > 0 else "variance ratio" if math.isnan(best.bic) else "BIC"
+    if tendency.clustered:
+        return (
+            best,
+            f"The data hold groups, but no candidate lies in clear valleys. This one has the best {rule}.",
+        )
+    return best, f"{tendency.verdict} One cluster was not among the candidates; this one has the best {rule}."
 
 
 def shortlist(answer: Candidate, reason: str, candidates: Sequence[Candidate]) -> Table:
     """The answer, then the best candidates that differ from it and from each other."""
-    listed, agreements = [answer], [1.0]
+    listed, agreements, floor = [answer], [1.0], 0 if answer.merit.score > 0 else DEGENERATE
     for candidate in sorted(candidates, key=lambda candidate: -round(candidate.merit.score, 9)):
-        if len(listed) == _SHORTLIST or candidate.merit.score == DEGENERATE:
+        if len(listed) == _SHORTLIST or candidate.merit.score <= floor:
             break
         alike = [_adjusted_rand(candidate, other) for other in listed]
         if max(alike) < _ALIKE:

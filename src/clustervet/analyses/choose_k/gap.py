@@ -1,7 +1,6 @@
 """The gap statistic (Tibshirani, Walther and Hastie, 2001)."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -27,7 +26,7 @@ def gap_statistic(
     draw = as_null("pca", space)
     drawn = replicates(lambda rng: _log_sse(draw(rng), sweep, rng), references, rng, "Gap statistic")
     null = np.array(
-        [logs for logs in drawn if not isinstance(logs, Failure)] or [[math.nan] * len(sweep.values)]
+        [logs for logs in drawn if not isinstance(logs, Failure)] or [np.full(len(sweep.values), math.nan)]
     )
     with np.errstate(invalid="ignore"):  # an SSE of 0 on both sides
         return null.mean(axis=0) - _log_sse(space, sweep, rng), null.std(axis=0) * math.sqrt(
@@ -35,7 +34,7 @@ def gap_statistic(
         )
 
 
-def gap_choices(ks: Sequence[Any], gap: Floats, errors: Floats) -> dict[str, Any]:
+def gap_choices(ks: list[Any], gap: Floats, errors: Floats) -> dict[str, Any]:
     """The published rule, the first k within an error of the next; and the first within an error of the maximum.
 
     The published rule stops at any plateau, so it answers 1 for clear blobs on a grid.

@@ -13,7 +13,7 @@ from clustervet.analyses.ranking.terrain import Edges, Terrain
 from clustervet.analyses.ranking.views import View
 from clustervet.arrays import Floats, Ints
 from clustervet.clusterers import kmeans
-from clustervet.summaries.linkage import build_tree, condensed
+from clustervet.summaries.linkage import build_tree
 
 KMEANS = "k-means"
 _STARTS = 3
@@ -49,10 +49,8 @@ def _fits(terrain: Terrain, ks: list[int], rng: np.random.Generator) -> Iterator
 
 
 def _trees_and_graphs(terrain: Terrain, ks: list[int]) -> Iterator[tuple[str, Ints]]:
-    distances = condensed(terrain.space)
-    for method, linkage in (("Ward linkage", "ward"), ("average linkage", "average")):
-        tree = build_tree(terrain.space, linkage, distances)
-        yield from ((method, tree.cut(k)) for k in ks)
+    ward = build_tree(terrain.space, "ward")
+    yield from (("Ward linkage", ward.cut(k)) for k in ks)
     small = int(np.clip(terrain.n // 10, FEWEST_ROWS, 2 * FEWEST_ROWS))
     large = max(small, terrain.n // _LARGE)
     yield from (("single linkage", labels) for labels in _branches(terrain.tree, large, ks))

@@ -53,7 +53,8 @@ def search_sweep(space: Space, rows: Ints, sweep: Sweep, rng: np.random.Generato
     """A given clusterer at each value. A fit that fails keeps its place, with its reason."""
     sample, notes = space.subset(rows), list[str]()
     fits = sweep.fits(sample, rng)
-    successes(fits[1:] if len(fits) > 1 and sweep.values[0] == 1 else fits, "fits", notes)
+    trivial = sweep.parameter == "k" and sweep.values[0] == 1 < len(fits)  # one cluster never fails
+    successes(fits[1:] if trivial else fits, "fits", notes)
     labellings = [by_size(fit.labels) if isinstance(fit, Fitted) else np.full(len(rows), -1) for fit in fits]
     merits, found = rank_labellings(sample, labellings, rng), []
     for value, fit, labels, merit in zip(sweep.values, fits, labellings, merits, strict=True):

@@ -53,7 +53,7 @@ class Sweep:
 
 def _tree(model: Any, n: int) -> Tree | None:
     """The whole tree of the rows, if the model is one or is an agglomerative estimator that built one."""
-    children = getattr(model, "children_", ())
+    children = np.asarray(getattr(model, "children_", ()))
     if len(children) == n - 1 and getattr(model, "n_leaves_", None) == n:
         return as_tree(np.column_stack((children, np.arange(n - 1), _sizes(children))))
     return model if isinstance(model, Tree) else None

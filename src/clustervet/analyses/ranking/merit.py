@@ -130,7 +130,7 @@ def _touching(links: Ints, sizes: Ints) -> Ints:
     pairs = pairs[np.argsort(-closeness[*pairs.T], kind="stable")]
     chosen = np.zeros(links.shape, bool)
     np.put_along_axis(chosen, np.argsort(-closeness, axis=1, kind="stable")[:, :3], True, axis=1)
-    return pairs[(chosen | chosen.T)[*pairs.T] | (_joins(len(sizes), pairs) >= 0)[:, 0]]
+    return pairs.compress((chosen | chosen.T)[*pairs.T] | (_joins(len(sizes), pairs) >= 0)[:, 0], axis=0)
 
 
 def _joins(k: int, pairs: Ints) -> Ints:

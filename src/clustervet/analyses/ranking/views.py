@@ -17,6 +17,7 @@ MAX_ROWS = 2000
 _DIMENSIONS = 32
 _MAX_COLUMNS = 1000  # beyond this exact principal components cost too much
 _UNEQUAL_UNITS = 3.0
+_FEWEST_STEPS = 3  # in a column's spread
 
 Reader = Callable[[Ints], Floats]
 
@@ -80,8 +81,10 @@ def _spread_and_step(column: Floats) -> tuple[float, float]:
     gaps, trim = np.diff(levels), len(ordered) // 100
     nearest = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps)) * (counts > 1)
     step = float(np.sort(nearest.repeat(counts))[3 * len(ordered) // 4])  # grids can be uneven
-    # No spread is below its step, or a rare category would outweigh everything else once standardised.
-    return max(float((ordered.clip(ordered[trim], ordered[-1 - trim]) - ordered[trim]).std()), step), step
+    # Categories split the rows so cleanly that, standardised in full, they would outweigh the numbers.
+    return max(
+        float((ordered.clip(ordered[trim], ordered[-1 - trim]) - ordered[trim]).std()), _FEWEST_STEPS * step
+    ), step
 
 
 def _view(standardised: bool, read: Reader | None, values: Floats, scales: Floats, steps: Floats) -> View:
@@ -91,7 +94,7 @@ def _view(standardised: bool, read: Reader | None, values: Floats, scales: Float
         """A missing cell is taken to be average."""
         cells = cells - centre
         cells[np.isnan(cells)] = 0
-        return cells
+        return np.asarray(cells)
 
     scaled = centred(values) * scales
     axes = np.linalg.eigh(scaled.T @ scaled)[1][:, ::-1][:, :_DIMENSIONS] * scales[:, None]
