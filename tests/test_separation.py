@@ -100,3 +100,9 @@ def test_row_order_does_not_matter_and_a_seed_repeats(rng):
 def test_rows_that_do_not_line_up_are_refused(rng):
     with pytest.raises(cv.InputError, match="index"):
         cv.separation(pd.DataFrame(rng.normal(size=(4, 2))), pd.Series([0, 0, 1, 1], index=[3, 2, 1, 0]))
+
+
+def test_clusters_of_identical_rows_are_not_called_one_group():
+    result = cv.separation(np.repeat([2.0, 8.0], 30), np.repeat([0, 1], 30), rng=0)
+    assert len(result.joined) == 0
+    assert "not tested" in result.verdict

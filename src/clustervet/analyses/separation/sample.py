@@ -79,4 +79,6 @@ def sample_clusters(space: Space, partition: Partition, rng: np.random.Generator
     rows = np.concatenate([rng.choice(partition.members(c), n, replace=False) for c, n in enumerate(taken)])
     table, kept = as_table(columns_of(space, rows, rng), rng)
     members = np.split(np.arange(len(kept)), np.searchsorted(kept, np.cumsum(taken)[:-1]))
+    # Copies of one row have no density to compare.
+    members = [own if (table.values[own] != table.values[own[:1]]).any() else own[:1] for own in members]
     return Sample(table, members, taken / partition.sizes, len(rows))

@@ -13,7 +13,7 @@ from clustervet.kernels.valleys import contrast, line_valley
 
 DEPTH = 0.9  # a valley must fall below this share of the lower peak, however many rows there are
 DISC_DEPTH = 0.65  # the same for discs; unequal axes make one part of a thin curve fuller than another
-EMPTY_DEPTH = 0.2
+EMPTY_DEPTH = 0.3  # of the bulk of each side
 BENT_CONTRAST = 4.0
 
 Window = tuple[float, float]
