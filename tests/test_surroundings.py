@@ -14,6 +14,8 @@ import matplotlib as mpl
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import clustervet as cv
 from clustervet.runtime import progress
@@ -113,3 +115,15 @@ def test_progress_shows_only_on_a_terminal(terminal, monkeypatch, capsys):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     scores()
     assert ("Distances" in capsys.readouterr().err) == terminal
+
+
+def test_replicates_leave_the_libraries_their_threads():
+    def fit(seed):
+        return cv.significance(X[:200], KMeans(3, n_init=1), null="uniform", n_resamples=40, rng=seed).pvalue
+
+    KMeans(3, n_init=1).fit(X)
+    with threadpool_limits(2):
+        expected = [fit(0), fit(1)]
+        assert {library["num_threads"] for library in threadpool_info()} == {2}
+        with ThreadPoolExecutor(2) as pool:
+            assert list(pool.map(fit, range(2))) == expected

@@ -25,5 +25,8 @@ def kernel(function: F) -> F:
 
 
 def inner(function: F) -> F:
-    """Compile a function that only kernels call, inlined into each of them."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    """Compile a function that only kernels call, inlined into each. It may allocate nothing.
+
+    Numba then need not count references to its arrays, which can cost more than its work.
+    """
+    return cast(F, register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function))

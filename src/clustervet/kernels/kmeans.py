@@ -4,13 +4,12 @@ Every optimum of Hartigan's rule is one of Lloyd's, but not the reverse, and no 
 screened a tile at a time in SIMD lanes, and only those that seem to gain by moving are looked at singly.
 """
 
-from typing import TypeAlias, cast
+from typing import TypeAlias
 
 import numpy as np
-from numba.extending import register_jitable
 
 from clustervet.arrays import Floats, Ints
-from clustervet.kernels.jit import _OPTIONS, F, inner, kernel
+from clustervet.kernels.jit import inner, kernel
 from clustervet.kernels.lanes import LANE_BYTES, load, spread, store, where_less
 
 TILE = LANE_BYTES // 8
@@ -23,12 +22,7 @@ Rows: TypeAlias = tuple[Floats, Floats, Ints, Ints]
 starts. Column j of tile t is `tiles[t * width + j]`. Values are indexed unsigned, which lets loops vectorise."""
 
 
-def _step(function: F) -> F:
-    """As `inner`, for code that allocates nothing. Counting references to arrays would cost more than its work."""
-    return cast(F, register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function))
-
-
-@_step
+@inner
 def _dot(rows: Rows, i: int, vectors: Floats, c: int) -> float:
     _, values, columns, starts = rows
     total, width = 0.0, vectors.shape[1]
@@ -41,7 +35,7 @@ def _dot(rows: Rows, i: int, vectors: Floats, c: int) -> float:
     return total
 
 
-@_step
+@inner
 def _add(rows: Rows, i: int, sign: float, vectors: Floats, c: int) -> None:
     _, values, columns, starts = rows
     width = vectors.shape[1]
@@ -53,7 +47,7 @@ def _add(rows: Rows, i: int, sign: float, vectors: Floats, c: int) -> None:
             vectors[c, j] += sign * values[np.uintp(i * width + j)]
 
 
-@_step
+@inner
 def _products(rows: Rows, tile: int, vectors: Floats, count: int, out: Floats) -> None:
     """The products of the first `count` vectors with the rows of one tile."""
     tiles, width = rows[0], vectors.shape[1]
@@ -76,7 +70,7 @@ def _products(rows: Rows, tile: int, vectors: Floats, count: int, out: Floats) -
         store(out, c + 3, 0, fourth)
 
 
-@inner
+@kernel
 def _seed(rows: Rows, norms: Floats, draws: Floats, vectors: Floats, work: Floats, labels: Ints) -> None:
     """Label rows by their nearest seed. Each seed is the best of a few rows, drawn by squared distance."""
     n, (k, trials) = len(labels), draws.shape
@@ -115,7 +109,7 @@ def _seed(rows: Rows, norms: Floats, draws: Floats, vectors: Floats, work: Float
             running[i] = total
 
 
-@_step
+@inner
 def _restate(state: Floats, c: int, size: float, square: float) -> None:
     """Record a cluster's size and its sum's square, and what turns a product into the cost of a row."""
     share = 1 / max(size, 1.0)
@@ -123,7 +117,7 @@ def _restate(state: Floats, c: int, size: float, square: float) -> None:
     state[c, 4], state[c, 5] = size / (size + 1), size / (size - 1) if size > 1 else 0.0
 
 
-@_step
+@inner
 def _move(rows: Rows, i: int, norm: float, to: int, sums: Floats, state: Floats, labels: Ints) -> float:
     """Move row i if that lowers the SSE, and return by how much."""
     own = labels[i]
@@ -139,7 +133,7 @@ def _move(rows: Rows, i: int, norm: float, to: int, sums: Floats, state: Floats,
     return float(gain)
 
 
-@inner
+@kernel
 def _descend(rows: Rows, norms: Floats, k: int, sums: Floats, work: Floats, labels: Ints) -> float:
     """Move rows until that gains little, and return the SSE."""
     n, state, homes, sse = len(labels), np.zeros((k, 6)), np.zeros(norms.shape), 0.0

@@ -29,7 +29,7 @@ def _size(value: float, absolute: bool) -> float:
     return abs(value) if absolute else value * value
 
 
-@inner
+@kernel
 def _row_sizes(matrix: Compressed, absolute: bool) -> Floats:
     starts, _, values = matrix
     sizes = np.zeros(len(starts) - 1)

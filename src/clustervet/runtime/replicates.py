@@ -11,6 +11,7 @@ import numpy as np
 from clustervet.arrays import Seed
 from clustervet.runtime.blocks import anywhere, slices, stay_serial, thread_count
 from clustervet.runtime.cluster import active_client
+from clustervet.runtime.libraries import single_blas_thread, single_openmp_thread
 from clustervet.runtime.progress import track
 
 Task = TypeVar("Task")
@@ -40,14 +41,15 @@ def attempts(function: Callable[[Task], T], tasks: Sequence[Task], description: 
     batches = [tasks[part] for part in slices(len(tasks), -(-len(tasks) // _BATCHES))]
     if active_client() is not None:
         return list(chain.from_iterable(anywhere(partial(_attempt, function), batches, description)))
-    parallel = Parallel(thread_count(), prefer="threads", return_as="generator")
-    results = parallel(delayed(_attempt)(function, batch) for batch in batches)
-    return list(chain.from_iterable(track(results, len(batches), description)))
+    with single_blas_thread():
+        parallel = Parallel(thread_count(), prefer="threads", return_as="generator")
+        results = parallel(delayed(_attempt)(function, batch) for batch in batches)
+        return list(chain.from_iterable(track(results, len(batches), description)))
 
 
 def _attempt(function: Callable[[Task], T], tasks: Sequence[Task]) -> list[T | Failure]:
     results: list[T | Failure] = []
-    with stay_serial():
+    with stay_serial(), single_openmp_thread():
         for task in tasks:
             try:
                 results.append(function(task))
