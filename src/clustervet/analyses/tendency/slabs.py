@@ -45,10 +45,10 @@ class Slab:
         beyond = np.maximum(self.valley[0] - self.positions, self.positions - self.valley[1])
         return np.argsort(beyond)[: max(int((beyond <= 0).sum()), 8)]
 
-    def is_nearly_empty(self) -> bool:
-        """Whether the valley is far sparser than the bulk of each side, which no bend can make it."""
+    def is_nearly_empty(self, depth: float) -> bool:
+        """Whether the valley's density is clearly below the share `depth` of that in the bulk of each side."""
         t, (low, high) = self.positions, self.valley
-        valley, room = float(np.sum((low < t) & (t <= high))), EMPTY_DEPTH * (high - low)
+        valley, room = float(np.sum((low < t) & (t <= high))), depth * (high - low)
         return all(
             contrast(len(side) / 2, float(np.ptp(np.quantile(side, [0.25, 0.75]))), valley, room)
             > np.log(len(t))
@@ -71,11 +71,13 @@ def is_a_cut(table: Table, slab: Slab) -> bool:
 
     A plane needs no look if the valley's rows lie in it just as the peaks' rows do.
     """
-    if table.width == 1 or slab.is_nearly_empty():
+    if table.width == 1:
         return True
     floor, *peaks = (_spaced(rows, 300) for rows in (slab.floor(), *slab.peaks()))
     offsets, scalings = off_axis(table.smooth, slab.positions, peaks), [view.scales for view in table.views]
     straight = is_straight(offsets, scalings, floor, peaks)
+    if slab.is_nearly_empty(EMPTY_DEPTH if straight else EMPTY_DEPTH / 2):  # deeper than a bend makes it
+        return True
     # Discs hold fewer rows than slabs, so a true valley shows in them with a share of its evidence.
     needed = 1 + slab.evidence / 8 if straight else max(BENT_CONTRAST, slab.evidence / 5)
     for scales, rows in product(scalings, (floor, np.concatenate(peaks))):
