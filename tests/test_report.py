@@ -89,6 +89,22 @@ def test_rings_are_real_though_the_silhouette_is_low():
     assert len(report.evidence.neighbourhood.misplaced) == 0
 
 
+def test_many_small_groups_are_seen_through_their_labels():
+    rng, groups = np.random.default_rng(0), np.arange(6000) % 300
+    X = rng.normal(size=(6000, 8)) + rng.uniform(-20, 20, (300, 8))[groups]
+    assert cv.vet(X, groups, rng=0).verdict.status == "supported"
+
+
+def test_the_gaps_that_dbscan_digs_in_uniform_data_are_not_groups():
+    X = np.random.default_rng(0).random((600, 2))
+    assert set(found(cv.vet(X, DBSCAN(0.04).fit_predict(X), rng=0))) == {"no_groups", "much_noise"}
+
+
+def test_a_group_left_as_noise_is_found():
+    X, groups = blobs()
+    assert "4 clusters" in found(cv.vet(X, groups - 1, rng=0))["better_clustering"].title
+
+
 def test_much_noise_is_a_warning():
     X, groups = blobs()
     groups[np.linalg.norm(X - CORNERS[groups], axis=1) > 1.8] = -1

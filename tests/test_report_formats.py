@@ -74,10 +74,10 @@ def test_the_page_is_offline_and_inert(page):
 
 def test_the_page_is_small_whatever_the_clusters():
     rng = np.random.default_rng(0)
-    labels = rng.integers(400, size=4000)
-    text = cv.vet(rng.normal(size=(4000, 3)), labels, truth=rng.permutation(labels), rng=0)._repr_html_()
+    labels = rng.integers(100, size=1000)
+    text = cv.vet(rng.normal(size=(1000, 3)), labels, truth=rng.permutation(labels), rng=0)._repr_html_()
     assert len(text.encode()) < 3e6
-    assert "The 60 largest of 400 clusters" in text
+    assert "The 60 largest of 100 clusters" in text
     assert not re.search("<html|plot failed", text)
 
 

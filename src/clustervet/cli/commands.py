@@ -97,6 +97,7 @@ def compare(
     ] = None,
     k: opt.K = None,
     indices: opt.Indices = None,
+    noise_label: opt.NoiseLabel = "-1",
     seed: opt.Seed = 0,
     plot: opt.Plot = None,
     save_labels: opt.SaveLabels = None,
@@ -109,9 +110,11 @@ def compare(
     job = Job(source, output, index_names("internal", "external"), plot, save_labels)
     data = job.read(truth, labels=labels, labels_file=labels_file)
     settings: dict[str, Any] = {"truth": data.truth, "indices": job.indices(indices), "metric": job.metric}
-    result = cv.compare(data.X, candidates_of(data, algorithm, k), **settings, rng=seed)
+    result = cv.compare(
+        data.X, candidates_of(data, algorithm, k), **settings, noise_label=noise_label or None, rng=seed
+    )
     if result.best is None:
-        raise InputError(f"every candidate failed: {next(iter(result.failures.values()))}")
+        raise InputError(result.reason)
     job.save_labels(result.labels[result.best])
     return job.finish(result, result.scores[result.best], result.scores[result.best].intervals)
 

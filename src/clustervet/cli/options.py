@@ -25,6 +25,7 @@ Labels = Annotated[
 ]
 LabelsFile = Annotated[Text, columns("--labels-file", "FILE", "A second file, whose columns --labels names.")]
 Indices = Annotated[Texts, scoring("--indices", "A,B", "The indices to compute, or 'all'.")]
+NoiseLabel = Annotated[str, scoring("--noise-label", "LABEL", "The label that marks noise; '' for none.")]
 Seed = Annotated[int, scoring("--seed", "N", "Seeds all random work, so that runs repeat.", min=0)]
 Json = Annotated[bool, output("--json", None, "Print one JSON document and nothing else.")]
 Pages = Annotated[
@@ -93,9 +94,7 @@ class Scoring:
     noise: Annotated[str, scoring("--noise", "HOW", "Noise rows: exclude, cluster or singletons.")] = (
         "exclude"
     )
-    noise_label: Annotated[
-        str, scoring("--noise-label", "LABEL", "The label that marks noise; '' for none.")
-    ] = "-1"
+    noise_label: NoiseLabel = "-1"
     weights: Annotated[
         Text, columns("--weights", "COLUMN", "Each row's weight, or count.", "--sample-weight")
     ] = None

@@ -46,7 +46,7 @@ def run_report(job: Job, scoring: Scoring, pages: Sequence[str], **settings: Any
         **report.scores,
         "warnings": len(report.warnings),
         "pvalue": evidence.tendency.pvalue if evidence.tendency else math.nan,
-        "k": evidence.partition.k,
+        "k": report.k,
         "coverage": evidence.partition.coverage,
     }
     code = job.conclude(

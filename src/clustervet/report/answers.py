@@ -40,9 +40,7 @@ def verdict(e: Evidence, findings: list[Finding]) -> Verdict:
         f"{separated:,} of the {k:,} clusters {'is' if separated == 1 else 'are'} parted from all neighbours."
     )
     if e.joined or e.clusters_where("hides_groups"):
-        return Verdict(
-            "doubtful", "The data hold groups, and these clusters follow them only in part.", doubts
-        )
+        return Verdict("doubtful", "These clusters follow the data's groups only in part.", doubts)
     if doubts:
         headline = f"The {k:,} clusters are separated, but need a second look." if separated == k else parted
         return Verdict("doubtful", headline, doubts)

@@ -118,19 +118,17 @@ class Evidence:
             groups.setdefault(sets[name], []).append(name)
         return [group for group in groups.values() if len(group) > 1]
 
-    @property
+    @cached_property
     def has_groups(self) -> bool | None:
         """Whether the data hold separated groups; None if there was no test, or too few rows for one.
 
         The labels may show groups that a blind search misses. They get a stricter level, for being a second
         try; and no say where there is noise, since leaving rows out digs gaps.
         """
-        if (
-            self.separated
-            and not self.noise
-            and np.nanmin(self.clusters["pvalue"]) * self.partition.k <= _SECOND_TRY
-        ):
-            return True
+        if self.separated and not self.noise:
+            ranked = np.sort(np.nan_to_num(self.clusters["pvalue"], nan=1.0))
+            if (ranked * len(ranked) / np.arange(1, len(ranked) + 1)).min() <= _SECOND_TRY:  # Simes's test
+                return True
         if self.tendency is None or (self.rows < FEWEST_ROWS and not self.tendency.clustered):
             return None
         return self.tendency.clustered

@@ -79,7 +79,8 @@ def one_category(e: Evidence) -> Findings:
             if found.feature
             else f"If that is no surprise, use {names} itself, or look for groups within each of its values."
         )
-    yield Finding("restates_category", "warning" if found.unrelated else "note", title, evidence, advice)
+    harmful = found.unrelated or (found.feature and not e.is_clean)
+    yield Finding("restates_category", "warning" if harmful else "note", title, evidence, advice)
 
 
 def joined(e: Evidence) -> Findings:

@@ -56,8 +56,9 @@ def neighbourhood(
         "silhouette": values[rows[listed]],
     }
     fair = slice(len(asked))
-    few = set(partition.names[partition.sizes < NEIGHBOURS].tolist())  # a stray row is near to all around it
-    beside_few = np.array([name in few for name in silhouette.nearest[asked].tolist()])
+    # Beside an outlier that is a cluster of its own, round clusters have low silhouettes too.
+    sizeable = set(partition.names[partition.sizes >= NEIGHBOURS].tolist())
+    beside_few = np.array([name not in sizeable for name in silhouette.nearest[asked].tolist()])
     scored = ~np.isnan(values[asked])  # an estimate leaves some rows without a silhouette
     return Neighbourhood(
         rows=len(asked),

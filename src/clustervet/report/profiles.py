@@ -136,7 +136,7 @@ def as_prose(found: list[Trait], names: list[Any]) -> Prose:
     texts = [
         "; ".join(str(t) for t in found if t.cluster == name) or "no column stands out" for name in names
     ]
-    return Prose({"cluster": names, "its mean or share, against the other clusters'": texts})
+    return Prose({"cluster": names, "what stands out (mean or share, against the other clusters)": texts})
 
 
 def _shares(levels: Partition, groups: Ints, partition: Partition, count: int) -> Moments:

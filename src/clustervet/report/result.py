@@ -46,6 +46,8 @@ class Report(Result):
         `.status` ("supported", "doubtful", "unsupported" or "untested"), `.headline` and `.detail`.
     findings, warnings : list of Finding
         Each has `.code`, `.level`, `.title`, `.evidence`, `.advice` and `.clusters`.
+    k : int
+        The number of clusters.
     scores : Scores
     clusters : Table
     labels : array
@@ -73,6 +75,10 @@ class Report(Result):
     @property
     def verdict(self) -> Verdict:
         return answers.verdict(self.evidence, self.findings)
+
+    @property
+    def k(self) -> int:
+        return self.evidence.partition.k
 
     @property
     def scores(self) -> Scores:
