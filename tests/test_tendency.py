@@ -152,3 +152,7 @@ def test_too_little_data_is_no_evidence_with_a_reason(X):
 def test_bad_options_are_named(option):
     with pytest.raises(cv.InputError, match=next(iter(option))):
         cv.tendency(np.arange(20.0), **option)
+
+
+def test_a_long_thin_arc_is_not_groups_however_many_rows_it_has(rng):
+    assert not clustered(AWKWARD["thin arc"](rng, 5000, 2))
