@@ -14,7 +14,6 @@ from clustervet.analyses.tendency import Tendency
 from clustervet.arrays import Ints
 from clustervet.display import Table
 
-_DECISIVE = 1.0  # nats: about three equal clusters with clear valleys, which need no further test
 _SHORTLIST = 5
 _ALIKE = 0.95  # the adjusted Rand index above which two candidates are one answer
 
@@ -50,9 +49,13 @@ def best_of(candidates: Sequence[Candidate]) -> Candidate:
 
 
 def decide(candidates: Sequence[Candidate], tendency: Tendency) -> tuple[Candidate, str]:
-    """The answer and its reason. So many candidates can show a faint valley by chance, so `tendency` must agree."""
+    """The answer and its reason.
+
+    So many candidates can show a faint valley by chance. The less `tendency` sees, the more merit is asked for,
+    up to 1 nat: about three equal clusters with clear valleys.
+    """
     best, wholes = best_of(candidates), [candidate for candidate in candidates if candidate.k == 1]
-    if best.merit.score >= _DECISIVE or (best.merit.score > 0 and tendency.clustered):
+    if best.merit.score > (0 if tendency.clustered else math.sqrt(tendency.pvalue)):
         return best, best.merit.reason
     if best.merit.score <= 0:
         modelled = [c for c in candidates if c.view is best.view and not math.isnan(c.bic)]
