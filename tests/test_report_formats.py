@@ -74,7 +74,7 @@ def test_the_page_is_offline_and_inert(page):
 
 def test_the_page_is_small_whatever_the_clusters():
     rng = np.random.default_rng(0)
-    labels = rng.integers(100, size=1000)
+    labels = np.array([f"{'顧客<&>' * 30}{i}" for i in range(100)])[rng.integers(100, size=1000)]
     text = cv.vet(rng.normal(size=(1000, 3)), labels, truth=rng.permutation(labels), rng=0)._repr_html_()
     assert len(text.encode()) < 3e6
     assert "The 60 largest of 100 clusters" in text

@@ -3,7 +3,6 @@
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.patheffects import withStroke
 
 from clustervet.arrays import Floats, Ints
 from clustervet.plots import style
@@ -67,8 +66,9 @@ def _plane(sketch: Sketch, ax: Axes) -> Floats:
 def _name_in_place(ax: Axes, rows: Floats, name: str) -> None:
     if len(rows):
         x, y = rows[np.abs(rows - np.median(rows, axis=0)).sum(axis=1).argmin()]
-        halo = [withStroke(linewidth=2, foreground="white")]
-        ax.text(x, y, name, ha="center", va="center", fontsize=8, path_effects=halo, **style.LITERAL)
+        # A box, since an outline would turn the text into paths: megabytes of them in some scripts.
+        box = {"facecolor": "white", "alpha": 0.65, "linewidth": 0, "pad": 0.6}
+        ax.text(x, y, name, ha="center", va="center", fontsize=8, bbox=box, **style.LITERAL)
 
 
 def similarity(sketch: Sketch, ax: Axes) -> None:

@@ -34,6 +34,9 @@ def no_groups(e: Evidence) -> Findings:
             " Algorithms return clusters even for one even cloud, so the silhouette of "
             f"{e.silhouette.value:.2f} is no evidence of groups."
         )
+    if e.separated:
+        cause = "leaving noise out digs gaps" if e.noise else "so few can be chance"
+        evidence += f" A gap shows around {counted(len(e.separated), 'cluster')}, but {cause}."
     yield Finding(
         "no_groups",
         "warning",

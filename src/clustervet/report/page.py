@@ -10,12 +10,13 @@ from clustervet.display import Table, as_text
 from clustervet.display.render import MAX_ROWS
 from clustervet.report.summary import Block, Figure, Prose, Summary
 from clustervet.report.text import caption
+from clustervet.report.words import name_of
 
 if TYPE_CHECKING:
     from jinja2 import Environment
     from matplotlib.axes import Axes
 
-_LONGEST_TEXT, _LONGEST_CELL = 1500, 80  # so that no label, however long, makes the file large
+_LONGEST_TEXT = 1500  # so that no label, however long, makes the file large
 _WIDE = 450  # points
 
 
@@ -36,9 +37,9 @@ def _templates() -> "Environment":
     return templates
 
 
-def _cut(value: Any, longest: int = _LONGEST_TEXT) -> str:
+def _cut(value: Any) -> str:
     text = as_text(value)
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
 
 
 def _runs(blocks: list[Block], draw: Callable[[str], "Axes"]) -> list[tuple[bool, list[Any]]]:
@@ -64,7 +65,7 @@ def _table(table: Table) -> dict[str, Any]:
         kinds[-1] = "prose"
     head, *rows = (
         [
-            (kind, _cut(cell, _LONGEST_TEXT if kind == "prose" else _LONGEST_CELL))
+            (kind, _cut(cell if kind == "prose" else name_of(cell)))
             for kind, cell in zip(kinds, row, strict=True)
         ]
         for row in [table.columns, *table.cells(MAX_ROWS)]

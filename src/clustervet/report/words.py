@@ -9,6 +9,7 @@ _LONGEST_NAME = 80
 
 
 def name_of(label: Any) -> str:
+    """With its middle cut if it is long: labels tend to differ at their ends."""
     text = str(label)
     return text if len(text) <= _LONGEST_NAME else f"{text[: _LONGEST_NAME - 21]}…{text[-20:]}"
 
