@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import pdist
+from sklearn.feature_extraction.text import TfidfTransformer
 
 import clustervet as cv
 from benchmarks.calibration import finds_groups, rate, recipes
@@ -156,3 +157,10 @@ def test_bad_options_are_named(option):
 
 def test_a_long_thin_arc_is_not_groups_however_many_rows_it_has(rng):
     assert not clustered(AWKWARD["thin arc"](rng, 5000, 2))
+
+
+@pytest.mark.parametrize("words", [30, 600])
+def test_one_topic_in_texts_of_like_length_is_no_groups(words):
+    chances = 1 / np.arange(3, words + 3)
+    counts = np.random.default_rng(0).multinomial(30, chances / chances.sum(), 400)
+    assert not cv.tendency(TfidfTransformer().fit_transform(counts), metric="cosine", rng=0).clustered

@@ -119,13 +119,16 @@ def _closing_noise(column: Floats, rng: np.random.Generator) -> Floats:
         return noise
     gaps = np.diff(levels)
     steps = np.minimum(np.r_[gaps, np.inf], np.r_[np.inf, gaps]) * (counts > 1)
+    unit = 0.0
     for end, inner in ((0, 1), (-1, -2)):
         if len(levels) > 2 and counts[end] > 2 * counts[inner] + 1:
             piled = column == levels[end]
             noise[piled] = rng.random(counts[end]) * (np.median(column[~piled]) - levels[end])
             steps[end] = steps[inner]
-    blur = rng.normal(0, BLUR * np.quantile(steps[level_of], 0.9), len(column))
-    return np.asarray(noise + blur * (counts > 1)[level_of])
+            # Counts divided by each row's length, as in TF-IDF, tie only at 0 but still come in steps.
+            unit = max(unit, gaps[end])
+    blur = np.maximum(np.quantile(steps[level_of], 0.9) * (counts > 1)[level_of], unit)
+    return np.asarray(noise + rng.normal(0, BLUR, len(column)) * blur)
 
 
 def _informative_rows(values: Floats) -> Ints:
