@@ -64,11 +64,11 @@ def given(distances: Floats) -> Operands:
     return operands(GIVEN, np.asarray(distances, np.float64), np.empty((distances.shape[1], 0)))
 
 
-def distances(block: Operands) -> Floats:
-    """The block's distances, as a matrix."""
+def distances(block: Operands, room: Floats | None = None) -> Floats:
+    """The block's distances, as a matrix; in the memory of `room`, if that is given."""
     if block.kind == GIVEN:
         return block.left
-    out = np.empty((len(block.rows), len(block.cols)))
+    out: Floats = np.ndarray((len(block.rows), len(block.cols)), buffer=room)
     _write(block, out)
     return out
 

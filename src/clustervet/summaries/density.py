@@ -16,7 +16,7 @@ from clustervet.inputs.partition import Partition
 from clustervet.kernels.graphs import add_inverse_powers, keep_lightest
 from clustervet.runtime.blocks import in_order
 from clustervet.spaces import Space
-from clustervet.summaries.neighbours import batches, scan
+from clustervet.spaces.scanning import batches, scan
 
 Search = tuple[Ints, Ints]  # a batch of rows, and the rows to look among
 

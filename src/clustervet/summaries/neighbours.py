@@ -1,6 +1,5 @@
 """Each row's nearest other rows, under any metric."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from clustervet.kernels.distances import MANHATTAN, SQUARED
 from clustervet.kernels.graphs import keep_nearest
 from clustervet.runtime.blocks import in_order, slices
 from clustervet.spaces import Space, SparseVectors, Vectors
+from clustervet.spaces.scanning import batches, scan
 
 NEIGHBOURS = 10
 """How many neighbours connectivity looks at, as Handl and Knowles propose."""
@@ -45,17 +45,6 @@ def neighbours(space: Space, k: int, rows: Ints | None = None, among: Ints | Non
     return Neighbours(
         *map(np.concatenate, zip(*in_order(of, batches(space, rows), "Neighbours"), strict=True))
     )
-
-
-def batches(space: Space, rows: Ints) -> list[Ints]:
-    """`rows` in pieces for `scan`."""
-    return [rows[part] for part in slices(len(rows), min(space.block_side, 512))]
-
-
-def scan(space: Space, rows: Ints, cols: Ints) -> Iterator[tuple[Ints, Floats]]:
-    """The distances from a batch of rows to `cols`, in blocks that stay in the cache."""
-    for some in batches(space, cols):
-        yield some, space.block(rows, some)
 
 
 def strangers(space: Space, partition: Partition) -> Floats:

@@ -76,10 +76,10 @@ def visit_nearest(space: Vectors, ledger: Ledger, points: Ints) -> bool:
     def likeliest(rows: Ints) -> Ints:
         return np.asarray((to_others(rows) + shapes.mean_square[:, None]).argmin(axis=0))
 
-    def rivals(rows: Ints, best: Floats, visited: Ints | None = None) -> tuple[Ints, Ints]:
+    def rivals(rows: Ints, best: Floats, *visited: Ints) -> tuple[Ints, Ints]:
         squared = to_others(rows)
-        if visited is not None:
-            squared[visited, np.arange(len(rows))] = np.inf
+        for done in visited:
+            squared[done, np.arange(len(rows))] = np.inf
         clusters, at = np.nonzero(squared < best**2)
         close = shapes.lower_bound(clusters, squared[clusters, at]) < best[at]
         return clusters[close], rows[at[close]]
@@ -93,16 +93,31 @@ def visit_nearest(space: Vectors, ledger: Ledger, points: Ints) -> bool:
         return False
 
     parts = [points[part] for part in slices(len(points), min(4096, 2**19 // max(partition.k, space.width)))]
-    guesses = np.concatenate(list(in_order(likeliest, parts, "Bounds")))
+    guesses, mates = np.full(space.n, -1), np.arange(partition.k)
+    guesses[points] = np.concatenate(list(in_order(likeliest, parts, "Bounds")))
     if whole:
-        own = [block for cluster in range(partition.k) for block in triangle(space, partition.span(cluster))]
+        mates = _mates(partition, guesses)
+        couples = sorted({tuple(sorted({cluster, int(mate)})) for cluster, mate in enumerate(mates)})
+        blocks = [block for couple in couples for block in triangle(space, *map(partition.span, couple))]
     else:
-        own = _visits(space, partition, partition.codes[points], points)
-    sweep(space, ledger, own + _visits(space, partition, guesses, points))
-    tasks = [(rows, ledger.least[rows], ledger.nearest[rows]) for rows in parts]
+        blocks = _visits(space, partition, partition.codes[points], points)
+    alone = points[guesses[points] != mates[partition.codes[points]]]
+    sweep(space, ledger, blocks + _visits(space, partition, guesses[alone], alone))
+    tasks = [(rows, ledger.least[rows], guesses[rows], mates[partition.codes[rows]]) for rows in parts]
     found = in_order(lambda task: rivals(*task), tasks, "Bounds")
     sweep(space, ledger, _visits(space, partition, *map(np.concatenate, zip(*found, strict=True))))
     return True
+
+
+def _mates(partition: Partition, guesses: Ints) -> Ints:
+    """For each cluster, the one with which it trades so many visits that all their pairs cost less; or itself."""
+    clusters = np.arange(partition.k)
+    visits = (np.bincount(guesses[partition.members(cluster)]) for cluster in range(partition.k))
+    favourites, visitors = np.array([(counts.argmax(), counts.max()) for counts in visits]).T
+    shares = visitors / partition.sizes
+    return np.where(
+        (favourites[favourites] == clusters) & (shares + shares[favourites] > 1), favourites, clusters
+    )
 
 
 def _visits(space: Space, partition: Partition, clusters: Ints, rows: Ints) -> list[Block]:

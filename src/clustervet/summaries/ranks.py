@@ -16,6 +16,7 @@ from clustervet.errors import Undefined
 from clustervet.inputs.partition import Partition
 from clustervet.runtime.blocks import in_order, slices
 from clustervet.spaces import Space
+from clustervet.spaces.scanning import glimpse, ranges
 from clustervet.summaries.contingency import are_counts
 
 PAIR_BUDGET = 2**25
@@ -58,15 +59,15 @@ def _rank(space: Space, partition: Partition, groups: Sequence[Ints]) -> Ranks:
     def split(task: tuple[Ints, slice, slice]) -> tuple[Floats, Floats]:
         group, some, others = task
         block, same = (
-            space.block(group[some], group[others]),
+            glimpse(space, group[some], group[others]),
             codes[group[some], None] == codes[group[others]],
         )
         once = np.arange(len(block))[:, None] < np.arange(len(block)) if some == others else True
         return block[same & once], block[~same & once]
 
-    ranges = slices(len(groups[0]), min(space.block_side, 512))
+    parts = ranges(space, len(groups[0]))
     tasks = [
-        (group, some, others) for group in groups for i, some in enumerate(ranges) for others in ranges[i:]
+        (group, some, others) for group in groups for i, some in enumerate(parts) for others in parts[i:]
     ]
     distances = np.empty(len(groups) * math.comb(len(groups[0]), 2))
     low, high = 0, len(distances)

@@ -31,9 +31,11 @@ def all_pairs(space: Space, partition: Partition) -> list[Block]:
     return triangle(space, partition.span())
 
 
-def triangle(space: Space, span: slice) -> list[Block]:
-    """Each pair within a range of the order, once."""
-    ranges = slices(span.stop, _side(space, span.stop - span.start), span.start)
+def triangle(space: Space, *spans: slice) -> list[Block]:
+    """Each pair within some ranges of the order, once."""
+    ranges = [
+        part for span in spans for part in slices(span.stop, _side(space, span.stop - span.start), span.start)
+    ]
     return [Block(members, points) for i, members in enumerate(ranges) for points in ranges[i:]]
 
 

@@ -12,6 +12,7 @@ from clustervet.inputs.tree import Tree
 from clustervet.kernels.trees import sum_against_tree
 from clustervet.runtime.blocks import anywhere, slices
 from clustervet.spaces import Space
+from clustervet.spaces.scanning import glimpse, ranges
 
 
 class TreeSums(NamedTuple):
@@ -35,14 +36,14 @@ def tree_sums(space: Space, tree: Tree) -> TreeSums:
 
     def of(block: tuple[slice, slice]) -> Floats:
         rows, cols = block
-        distances = space.block(tree.leaves[rows], tree.leaves[cols])
+        distances = glimpse(space, tree.leaves[rows], tree.leaves[cols])
         return sum_against_tree(distances, rows.start, cols.start, tree.joins, heights, shift)
 
     def strip(task: list[tuple[slice, slice]]) -> Floats:
         return sum(map(of, task), np.zeros(3))
 
-    ranges = slices(tree.n, min(space.block_side, 512))
-    blocks = [(rows, cols) for i, rows in enumerate(ranges) for cols in ranges[i:]]
+    parts = ranges(space, tree.n)
+    blocks = [(rows, cols) for i, rows in enumerate(parts) for cols in parts[i:]]
     tasks = [blocks[part] for part in slices(len(blocks), 4)]
     mean, square, product = sum(anywhere(strip, tasks, "Distances"), np.zeros(3)) / (
         tree.n * (tree.n - 1) / 2
