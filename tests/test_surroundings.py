@@ -68,7 +68,7 @@ def test_the_callers_state_is_left_alone(tmp_path):
             repr(np.random.get_state()),
             dict.copy(mpl.rcParams),
             unsorted.indices.tolist(),
-        )  # noqa: NPY002
+        )
 
     before = state()
     cv.vet(data, labels, truth=labels, clusterer="kmeans").save(tmp_path / "report.html")
