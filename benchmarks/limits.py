@@ -13,16 +13,28 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import clustervet as cv
 from benchmarks.speed import best_time, blobs, seconds, to_a_thousandth
+from clustervet.kernels.jit import kernel
+from clustervet.kernels.lanes import LANE_BYTES, load, root, store
+
+
+@kernel
+def square_roots(values, out, repeats):
+    for _ in range(repeats):
+        for at in range(0, values.shape[1], LANE_BYTES // 8):
+            store(out, 0, at, root(load(values, 0, at)))
+        values[0, 0] += 1  # or the compiler would do the work once
 
 
 def rates():
     """On one thread, with nothing to prune: pairs a second against square roots, and columns against BLAS."""
     print("BLAS kernels:", *{library.get("architecture") for library in threadpool_info()} - {None})
     print("| columns | pairs a second | the limit | share |\n|--:|--:|---|--:|")
-    values, out = np.random.default_rng(0).random((2, 2048))
-    rows = np.broadcast_to(values, (2048, 2048))
-    out = np.lib.stride_tricks.as_strided(out, rows.shape, rows.strides)
-    roots = rows.size / best_time(lambda: np.sqrt(rows, out=out))[0]
+    roots = (
+        2**24
+        / best_time(
+            lambda: square_roots(np.random.default_rng(0).random((1, 2048)), np.empty((1, 2048)), 2**13)
+        )[0]
+    )
     for columns, dtype in [
         (2, "float64"),
         (16, "float64"),
@@ -35,9 +47,8 @@ def rates():
             pairs = len(X) ** 2 / 2 / best_time(lambda X=X, labels=labels: cv.silhouette(X, labels))[0]
             products = 2048**2 / best_time(lambda X=X: X[:2048] @ X[2048:4096].T)[0]
         limit, name = (roots, "square roots") if columns <= 16 else (products, "BLAS products")
-        print(
-            f"| {columns}, {dtype} | {pairs / 1e6:,.0f} million | {limit / 1e6:,.0f} million {name} | {pairs / limit:.0%} |"
-        )
+        cells = f"{pairs / 1e6:,.0f} million | {limit / 1e6:,.0f} million {name} | {pairs / limit:.0%}"
+        print(f"| {columns}, {dtype} | {cells} |")
 
 
 def growth():

@@ -63,12 +63,8 @@ def test_the_callers_state_is_left_alone(tmp_path):
     data.flags.writeable = labels.flags.writeable = False
 
     def state():
-        return (
-            random.getstate(),
-            repr(np.random.get_state()),
-            dict.copy(mpl.rcParams),
-            unsorted.indices.tolist(),
-        )
+        legacy = repr(np.random.get_state())  # noqa: NPY002
+        return random.getstate(), legacy, dict.copy(mpl.rcParams), unsorted.indices.tolist()
 
     before = state()
     cv.vet(data, labels, truth=labels, clusterer="kmeans").save(tmp_path / "report.html")
@@ -127,3 +123,9 @@ def test_replicates_leave_the_libraries_their_threads():
         assert {library["num_threads"] for library in threadpool_info()} == {2}
         with ThreadPoolExecutor(2) as pool:
             assert list(pool.map(fit, range(2))) == expected
+
+
+def test_seeds_as_scipy_takes_them():
+    assert cv.choose_k(X[:100], "kmeans", k=[3], gap=False, rng=np.random.RandomState(0)).k == 3
+    with pytest.raises(cv.InputError, match="rng must be"):
+        cv.tendency(X, rng="a")

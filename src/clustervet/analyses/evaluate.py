@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 from clustervet.arrays import Seed
 from clustervet.engine import Case, Scores, score
 from clustervet.indices import select
 from clustervet.inputs.labels import as_labels
 from clustervet.inputs.partition import Noise, as_partition
 from clustervet.inputs.rows import as_weights, check_aligned
+from clustervet.inputs.settings import as_generator
 from clustervet.partitioned import StreamedCase, gathered_if_small, is_dask
 from clustervet.spaces import Metric, as_space
 
@@ -59,7 +58,7 @@ def evaluate(
     chosen = select(indices, ["internal"] if truth is None else ["internal", "external"])
     case = as_case(X, labels, truth, metric, noise, sample_weight, noise_label)
     if any("rng" in index.needs for index in chosen):
-        case.known["rng"] = np.random.default_rng(rng)
+        case.known["rng"] = as_generator(rng)
     return score(case, chosen)
 
 

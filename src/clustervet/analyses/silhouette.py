@@ -15,6 +15,7 @@ from clustervet.errors import InputError, Undefined
 from clustervet.indices import pairwise
 from clustervet.indices.clusters import nearest_cluster
 from clustervet.inputs.partition import Noise
+from clustervet.inputs.settings import as_generator
 from clustervet.spaces import Metric
 
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ def silhouette_of(case: Case, tolerance: float | None = None, rng: Seed = None) 
     value, sample, rows, reason = math.nan, None, None, None
     try:
         partition.require_contrast()
-        sample = case.sample_silhouettes(tolerance, np.random.default_rng(rng)) if tolerance else None
+        sample = case.sample_silhouettes(tolerance, as_generator(rng)) if tolerance else None
         columns["silhouette"] = sample.means if sample else case["silhouette_means"]
         value, rows = (
             pairwise.silhouette(columns["silhouette"], partition),

@@ -1,23 +1,17 @@
 """What the analyses that refit a clusterer many times share: a sample of rows, and an account of failures."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
 
 from clustervet.arrays import Ints
 from clustervet.errors import InputError
+from clustervet.inputs.settings import check_count
 from clustervet.runtime.replicates import Failure
 
 T = TypeVar("T")
 LEVEL = 0.05
-
-
-def check_count(name: str, value: Any, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number, {least} or more; got {value!r}.")
-    return int(value)
 
 
 def some_rows(n: int, max_rows: int | None, rng: np.random.Generator) -> Ints:

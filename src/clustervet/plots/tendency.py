@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from clustervet.analyses.separation import Separation
+from clustervet.analyses.subsample import LEVEL
 from clustervet.analyses.tendency import Tendency
+from clustervet.analyses.tendency.search import SMALLEST_PVALUE
 from clustervet.plots import style
-
-_LEVEL, _LEAST = 0.05, 1e-4
 
 
 def hopkins(result: Tendency, ax: Axes) -> None:
@@ -30,10 +30,10 @@ def separation(result: Separation, ax: Axes) -> None:
         ("pvalue", "a gap around it", style.BLUE, "o"),
         ("hidden_pvalue", "a gap within it", style.RED, "x"),
     ):
-        pvalues = np.maximum(clusters[name][shown], _LEAST)
+        pvalues = np.maximum(clusters[name][shown], SMALLEST_PVALUE)
         entries.append((ax.scatter(pvalues, places, s=30, c=colour, marker=marker), meaning))
-    ax.axvline(_LEVEL, color=style.INK, ls="--", lw=1)
-    ax.set(xscale="log", xlim=(1.4, _LEAST / 1.4), ylim=(max(len(shown), 1) - 0.4, -0.6))
+    ax.axvline(LEVEL, color=style.INK, ls="--", lw=1)
+    ax.set(xscale="log", xlim=(1.4, SMALLEST_PVALUE / 1.4), ylim=(max(len(shown), 1) - 0.4, -0.6))
     style.make_room(ax, len(shown) + 4)
     style.name_ticks(ax, "y", places.tolist(), clusters[clusters.columns[0]][shown])
     title = "Gaps around and within clusters" + style.of_many(len(shown), len(clusters))

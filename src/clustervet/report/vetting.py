@@ -12,6 +12,7 @@ from clustervet.clusterers import Clusterer, as_clusterer
 from clustervet.errors import InputError
 from clustervet.inputs.partition import Noise, as_partition
 from clustervet.inputs.rows import check_aligned
+from clustervet.inputs.settings import as_generator
 from clustervet.report.inquiry import Inquiry
 from clustervet.report.measures import chosen_indices, measure
 from clustervet.report.result import Report
@@ -114,4 +115,4 @@ def _clusterer(given: Any, k: int | None, subject: Subject) -> Clusterer | None:
 def _seed(rng: Seed) -> int:
     if isinstance(rng, Integral) and int(rng) >= 0:
         return int(rng)
-    return int(np.random.default_rng(rng).integers(2**31))
+    return int(as_generator(rng).integers(2**31))

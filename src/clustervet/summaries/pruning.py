@@ -93,7 +93,8 @@ def visit_nearest(space: Vectors, ledger: Ledger, points: Ints) -> bool:
         return False
 
     parts = [points[part] for part in slices(len(points), min(4096, 2**19 // max(partition.k, space.width)))]
-    guesses, mates = np.full(space.n, -1), np.arange(partition.k)
+    mates: Ints = np.arange(partition.k)
+    guesses = np.full(space.n, -1)
     guesses[points] = np.concatenate(list(in_order(likeliest, parts, "Bounds")))
     if whole:
         mates = _mates(partition, guesses)

@@ -15,10 +15,11 @@ from clustervet.analyses.choose_k.result import Choice
 from clustervet.analyses.choose_k.search import Search, search_pool, search_sweep
 from clustervet.analyses.choose_k.sweep import DEFAULT_KS, as_ks, as_sweep
 from clustervet.analyses.ranking.views import MAX_ROWS, views_of
-from clustervet.analyses.subsample import check_count, some_rows
+from clustervet.analyses.subsample import some_rows
 from clustervet.arrays import Floats, Seed
 from clustervet.display import Table
 from clustervet.errors import InputError
+from clustervet.inputs.settings import as_generator, check_count
 from clustervet.spaces import Metric, Space, SparseVectors, as_space
 
 _SWEEP_ROWS = 5000
@@ -74,7 +75,7 @@ def choose_k(
     >>> cv.choose_k(X, "dbscan", eps=[0.1, 1.5, 10], rng=0).value
     1.5
     """
-    space, rng = as_space(X, metric), np.random.default_rng(rng)
+    space, rng = as_space(X, metric), as_generator(rng)
     if clusterer is None and params:
         raise InputError(
             f"{', '.join(params)} can be set only for a given clusterer. Name one, or leave it out."

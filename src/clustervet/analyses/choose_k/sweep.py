@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clustervet.analyses.subsample import check_count
 from clustervet.arrays import Ints
 from clustervet.clusterers import Clusterer, as_clusterer
 from clustervet.errors import InputError
+from clustervet.inputs.settings import check_count
 from clustervet.inputs.tree import Tree, as_tree
 from clustervet.runtime.replicates import Failure, attempts
 from clustervet.spaces import Space

@@ -19,6 +19,7 @@ from clustervet.errors import InputError
 from clustervet.indices import INDICES, Index, select
 from clustervet.inputs.labels import as_labels
 from clustervet.inputs.rows import check_aligned
+from clustervet.inputs.settings import as_generator
 from clustervet.runtime.replicates import Failure
 from clustervet.spaces import Metric, as_space
 
@@ -58,7 +59,7 @@ def compare(
     >>> cv.compare(x, {"mine": x > 0, "two": "kmeans:k=2", "five": "ward:k=5"}, rng=0).best
     'two'
     """
-    named, rng = by_name(candidates), np.random.default_rng(rng)
+    named, rng = by_name(candidates), as_generator(rng)
     check_aligned(X=X, truth=truth, **{f"candidates[{key!r}]": one for key, one in named.items()})
     chosen = select(indices, ["internal"] if truth is None else ["internal", "external"])
     space = as_space(X, metric)

@@ -10,6 +10,7 @@ import numpy as np
 from clustervet.arrays import Floats, Ints, Seed
 from clustervet.display import Result, Table, as_text, show
 from clustervet.errors import InputError, Undefined
+from clustervet.inputs.settings import as_generator
 from clustervet.runtime.replicates import Failure, attempts
 
 _GROUPS, _GROUPS_IF_LARGE, _LARGE = 50, 20, 5000
@@ -85,7 +86,7 @@ def _error_and_skew(
     measure: Callable[[Ints], tuple[float, float]], n: int, size: int, rng: Seed
 ) -> tuple[float, float]:
     # The last group wraps round: some indices grow with the rows, and any one row may be the whole difference.
-    left_out = np.resize(np.random.default_rng(rng).permutation(n), (math.ceil(n / size), size))
+    left_out = np.resize(as_generator(rng).permutation(n), (math.ceil(n / size), size))
     outcomes = attempts(lambda rows: measure(np.delete(np.arange(n), rows)), list(left_out), "Jackknife")
     pairs: Floats = np.array([outcome for outcome in outcomes if not isinstance(outcome, Failure)])
     if len(pairs) < len(left_out) or not np.isfinite(pairs).all():

@@ -8,11 +8,13 @@ import numpy as np
 
 from clustervet.analyses.separation.pairs import FEWEST_ROWS, gap_between, valleys_between
 from clustervet.analyses.separation.sample import Sample, sample_clusters
-from clustervet.analyses.tendency.search import LEVEL, SEARCHES, SMALLEST_PVALUE, findings, strongest
+from clustervet.analyses.subsample import LEVEL
+from clustervet.analyses.tendency.search import SEARCHES, SMALLEST_PVALUE, findings, strongest
 from clustervet.arrays import Floats, Ints, Seed
 from clustervet.display import Result, Table, as_text
 from clustervet.inputs.partition import Partition, as_partition
 from clustervet.inputs.rows import check_aligned
+from clustervet.inputs.settings import as_generator
 from clustervet.spaces import Metric, as_space
 
 if TYPE_CHECKING:
@@ -79,7 +81,7 @@ def separation(
     '1 of 3 clusters is separated from its neighbours. No valley shows between left and right.'
     """
     check_aligned(X=X, labels=labels)
-    space, rng = as_space(X, metric), np.random.default_rng(rng)
+    space, rng = as_space(X, metric), as_generator(rng)
     partition = as_partition(labels, space.n, noise_label=noise_label)
     neighbours, (pvalues, hidden) = np.full(partition.k, -1), np.full((2, partition.k), math.nan)
     sizes, rows = partition.sizes, 0

@@ -19,7 +19,7 @@ from clustervet.analyses.significance.result import (
     trials_table,
     verdict,
 )
-from clustervet.analyses.subsample import LEVEL, check_count, sample_note, some_rows, successes
+from clustervet.analyses.subsample import LEVEL, sample_note, some_rows, successes
 from clustervet.arrays import Seed
 from clustervet.clusterers import Clusterer, as_clusterer, is_clusterer
 from clustervet.engine import Case
@@ -27,6 +27,7 @@ from clustervet.errors import InputError, Undefined
 from clustervet.indices import INDICES, Index, select
 from clustervet.inputs.labels import as_labels
 from clustervet.inputs.rows import check_aligned
+from clustervet.inputs.settings import as_generator, check_count
 from clustervet.runtime.replicates import replicates
 from clustervet.spaces import Metric, Space, as_space
 
@@ -86,7 +87,7 @@ def significance(
     >>> cv.significance(X, "kmeans", k=2, rng=0).pvalue
     0.005
     """
-    count, rng = check_count("n_resamples", n_resamples), np.random.default_rng(rng)
+    count, rng = check_count("n_resamples", n_resamples), as_generator(rng)
     if truth is not None:
         if null not in (SAFE, PERMUTATION) or bounds is not None:
             raise InputError("With truth, the null is shuffled labels. Leave out null and bounds, or truth.")

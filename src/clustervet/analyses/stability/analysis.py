@@ -12,7 +12,6 @@ from clustervet.analyses.stability.baseline import Baseline, baseline
 from clustervet.analyses.stability.refits import Recovery, mean_of, refit
 from clustervet.analyses.subsample import (
     LEVEL,
-    check_count,
     sample_note,
     simulated_pvalue,
     some_rows,
@@ -25,6 +24,7 @@ from clustervet.display import HIDDEN, Result, Table, as_text
 from clustervet.errors import InputError
 from clustervet.inputs.partition import Partition, as_partition
 from clustervet.inputs.rows import check_aligned
+from clustervet.inputs.settings import as_generator, check_count
 from clustervet.runtime.replicates import replicates
 from clustervet.spaces import Metric, Space, as_space
 
@@ -129,7 +129,7 @@ def stability(
     """
     if not is_clusterer(clusterer):
         raise InputError('stability needs a clusterer to refit, as in stability(X, "kmeans", labels=labels).')
-    count, rng = check_count("n_resamples", n_resamples), np.random.default_rng(rng)
+    count, rng = check_count("n_resamples", n_resamples), as_generator(rng)
     check_aligned(X=X, labels=labels)
     whole = as_space(X, metric)
     method, rows = as_clusterer(clusterer, **params).for_data(whole, X), some_rows(whole.n, max_rows, rng)

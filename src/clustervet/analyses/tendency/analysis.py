@@ -7,13 +7,15 @@ from typing import Any, get_args
 
 import numpy as np
 
+from clustervet.analyses.subsample import LEVEL
 from clustervet.analyses.tendency.columns import affordable_rows, columns_of, has_columns
 from clustervet.analyses.tendency.hopkins import Frame, framed, hopkins_pvalue, hopkins_samples
-from clustervet.analyses.tendency.search import FEWEST_ROWS, LEVEL, SMALLEST_PVALUE, findings, strongest
+from clustervet.analyses.tendency.search import FEWEST_ROWS, SMALLEST_PVALUE, findings, strongest
 from clustervet.analyses.tendency.table import as_table
 from clustervet.arrays import Floats, Seed
 from clustervet.display import Result, Table, show
 from clustervet.errors import InputError
+from clustervet.inputs.settings import as_generator
 from clustervet.spaces import Metric, as_space
 
 MOST_ROWS = 5000
@@ -107,7 +109,7 @@ def tendency(
     >>> cv.tendency(X, rng=0).clustered
     True
     """
-    space, rng = as_space(X, metric), np.random.default_rng(rng)
+    space, rng = as_space(X, metric), as_generator(rng)
     rows = np.sort(rng.choice(space.n, min(space.n, affordable_rows(space, MOST_ROWS)), replace=False))
     size = int(np.clip(len(rows) // 10, 1, 100)) if sample_size is None else sample_size
     _check_options(exponent, frame, size, len(rows), repeats, n_resamples)

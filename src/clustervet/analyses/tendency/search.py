@@ -12,7 +12,6 @@ from clustervet.analyses.tendency.slabs import Slab, emptiest_slab, is_a_cut
 from clustervet.analyses.tendency.table import Table, View
 from clustervet.arrays import Floats
 
-LEVEL = 0.05
 SMALLEST_PVALUE = 1e-4  # the simulations behind the tests say nothing of rarer events
 FEWEST_ROWS = 8
 CLOUD_ROWS = 1500
