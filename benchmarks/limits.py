@@ -29,12 +29,8 @@ def rates():
     """On one thread, with nothing to prune: pairs a second against square roots, and columns against BLAS."""
     print("BLAS kernels:", *{library.get("architecture") for library in threadpool_info()} - {None})
     print("| columns | pairs a second | the limit | share |\n|--:|--:|---|--:|")
-    roots = (
-        2**24
-        / best_time(
-            lambda: square_roots(np.random.default_rng(0).random((1, 2048)), np.empty((1, 2048)), 2**13)
-        )[0]
-    )
+    values, out = np.random.default_rng(0).random((2, 1, 2048))
+    roots = 2**24 / best_time(lambda: square_roots(values, out, 2**13))[0]
     for columns, dtype in [
         (2, "float64"),
         (16, "float64"),

@@ -56,7 +56,7 @@ def verdict(e: Evidence, findings: list[Finding]) -> Verdict:
 def scope(e: Evidence) -> str:
     """What was vetted, in one line."""
     shape = counted(e.rows, "row") + (f", {counted(e.columns, 'column')}" if e.columns else "")
-    found = f" found by {e.method}" if e.method else ""
+    found = f" found by {e.method}" if e.method and e.partition.k > 1 else ""
     noise = f", {percent(e.noise)} noise" if e.noise else ""
     return f"{shape}, {e.metric} distance; {counted(e.partition.k, 'cluster')}{found}{noise}."
 

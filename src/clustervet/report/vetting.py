@@ -81,9 +81,7 @@ def vet(
     space, inquiry = subject.space, Inquiry(subject, _clusterer(clusterer, k, subject), _seed(rng))
     chosen = chosen_indices(indices, space.n, truth is not None)
     if labels is None:
-        as_case(
-            space, np.zeros(space.n, int), truth, metric, noise, sample_weight
-        )  # refuse before the long work
+        as_case(space, np.zeros(space.n, int), truth, metric, noise, sample_weight)  # refuse early
         labels, noise_label = inquiry.find_labels(), -1
     case = as_case(space, labels, truth, metric, noise, sample_weight, noise_label)
     scores, silhouette = measure(case, chosen, indices is not None, tolerance, inquiry.rng("indices"))
