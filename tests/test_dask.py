@@ -1,8 +1,10 @@
 """A real local cluster, with worker processes, gives what one machine does."""
 
 import math
+import os
 import threading
 import time
+from unittest.mock import patch
 
 import dask.array as da
 import dask.dataframe as dd
@@ -26,7 +28,11 @@ STREAMED = ["sse", "ssb", "calinski_harabasz", "davies_bouldin", "pbm", "adjuste
 @pytest.fixture(scope="module")
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+    with (
+        patch.dict(os.environ),  # Dask sets OMP_NUM_THREADS here too
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
         yield client
 
 

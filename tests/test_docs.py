@@ -1,10 +1,12 @@
 """The manual's examples run, its links lead somewhere, and its index table is the registry's."""
 
+import os
 import re
 import runpy
 import shlex
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -23,6 +25,8 @@ def blocks(page, language):
 def _in_a_copy(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    with patch.dict(os.environ):  # Dask sets OMP_NUM_THREADS
+        yield
 
 
 @pytest.mark.usefixtures("_in_a_copy")

@@ -99,9 +99,11 @@ def test_importing_loads_nothing_heavy():
 def test_ctrl_c_ends_long_work():
     data, labels = naive.blobs(0, 1_000_000)  # minutes of work
     scores()
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs start with it ignored
     threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         cv.evaluate(data, labels, indices="dunn")
+    signal.signal(signal.SIGINT, before)
     assert scores()["dunn"] > 0
 
 

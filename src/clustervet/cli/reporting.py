@@ -73,8 +73,7 @@ def run_demo(rows: int, seed: int, table: str | None, pages: Sequence[str], as_j
         path = table or str(Path(folder, "customers.csv"))
         files.write_whole(path, customers(rows, seed))
         job = Job(Source(path, scale="standard"), Output(as_json), ())
-        data = job.read(Truth("known_class"), labels="segment")
-    job.data = replace(data, record=replace(data.record, source=Path(path).name))
+        job.read(Truth("known_class"), labels="segment")
     code = run_report(job, Scoring(), pages, rng=seed)
     warn(f"On a file of your own: clustervet report {Path(path).name} {_DEMO} -o report.html")
     return code

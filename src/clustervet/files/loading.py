@@ -104,7 +104,7 @@ def load(
             X, rows = None, np.flatnonzero(~unlabelled)
     pa.default_memory_pool().release_unused()
     record = Record(
-        source=source_name(path),
+        source=Path(source_name(path)).name,  # a report is handed on, so it names no folders
         format=table.format,
         rows_read=len(table),
         columns_read=len(table.names),

@@ -83,7 +83,7 @@ class Roles:
             columns = other.find(wanted, f"--{role}") or _label_column(other, key, role)
             rows = self._align(other, key)
         how = "row for row" if key is None else f"matched on {quoted(other.names[key])}"
-        self.notes.append(f"Read the {role} from {source_name(path)}, {how}.")
+        self.notes.append(f"Read the {role} from {Path(source_name(path)).name}, {how}.")
         names = other.names if other.header or len(columns) > 1 else [Path(path).name] * len(other.names)
         return {names[j]: as_categories(other.cells(j).take(rows)) for j in columns}
 
@@ -96,7 +96,7 @@ class Roles:
             and len(other) == len(self.table) + 1
             and other.cells(0)[0].as_py() == "0"
         ):
-            self.notes.append(f"Took the 0 that starts {source_name(path)} as its header.")
+            self.notes.append(f"Took the 0 that starts {Path(source_name(path)).name} as its header.")
             return replace(other, lines=other.lines[1:], columns=[cells[1:] for cells in other.columns])
         return other
 
