@@ -215,7 +215,7 @@ def test_record_says_what_was_left_out(file):
         "Survey\n\nid," + "\n".join(f"{i}," * (i > 0) + r for i, r in enumerate(CLEAN.split())) + "\nTotal,,,"
     )
     assert load(path, labels="group").record.describe() == [
-        f"Read 5 rows and 4 columns from {path} (utf-8 text separated by commas).",
+        f"Read 5 rows and 4 columns from {path.name} (utf-8 text separated by commas).",
         "Used 5 rows and 2 features: 'x', 'y'.",
         "Not features: 'id' (identifier); 'group' (labels).",
         "Left out 1 line above the table: line 1 ('Survey').",

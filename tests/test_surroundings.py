@@ -6,7 +6,6 @@ import random
 import signal
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -97,13 +96,17 @@ def test_importing_loads_nothing_heavy():
 
 @posix
 def test_ctrl_c_ends_long_work():
-    data, labels = naive.blobs(0, 1_000_000)  # minutes of work
+    data, labels = naive.blobs(0, 500_000)  # a minute of work
     scores()
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs start with it ignored
-    threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
-    with pytest.raises(KeyboardInterrupt):
-        cv.evaluate(data, labels, indices="dunn")
-    signal.signal(signal.SIGINT, before)
+    # Ctrl-C's handler on a timer, which repeats since Python drops an interrupt that lands in a finalizer.
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.5, 5)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            cv.evaluate(data, labels, indices="dunn")
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
     assert scores()["dunn"] > 0
 
 
