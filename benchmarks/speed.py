@@ -242,6 +242,7 @@ RACES = {
         None,
         lambda: silhouette(*uniform(10_000, 1536)),
     ),
+    "silhouette, 500 rows of 20,000 columns": (None, lambda: silhouette(*blobs(500, 20_000, 5))),
     "silhouette, 2 clusters": (None, lambda: silhouette(*blobs(clusters=2))),
     "silhouette, 5,000 clusters": (None, lambda: silhouette(*blobs(clusters=5000))),
     "silhouette, sparse TF-IDF, cosine, 10,000 rows": (None, lambda: sparse_text("cosine")),

@@ -1,5 +1,6 @@
 """Repeat random work through joblib, one seed each, so that results do not depend on the workers."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +18,7 @@ from clustervet.runtime.progress import track
 Task = TypeVar("Task")
 T = TypeVar("T")
 _BATCHES = 64  # joblib costs a millisecond a task, which is more than many replicates do
+_QUICK_SECONDS = 0.001
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,13 @@ def attempts(function: Callable[[Task], T], tasks: Sequence[Task], description: 
     if active_client() is not None:
         return list(chain.from_iterable(anywhere(partial(_attempt, function), batches, description)))
     with single_blas_thread():
-        parallel = Parallel(thread_count(), prefer="threads", return_as="generator")
+        # Quick tasks are mostly Python, and threads would only fight over the GIL. The first batch tells.
+        start = time.perf_counter()
+        first = _attempt(function, batches.pop(0)) if len(batches) >= _BATCHES // 2 else []
+        quick = time.perf_counter() - start < _QUICK_SECONDS * len(first)
+        parallel = Parallel(1 if quick else thread_count(), prefer="threads", return_as="generator")
         results = parallel(delayed(_attempt)(function, batch) for batch in batches)
-        return list(chain.from_iterable(track(results, len(batches), description)))
+        return [*first, *chain.from_iterable(track(results, len(batches), description))]
 
 
 def _attempt(function: Callable[[Task], T], tasks: Sequence[Task]) -> list[T | Failure]:
