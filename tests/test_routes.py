@@ -153,7 +153,7 @@ def test_threads_do_not_change_a_bit(monkeypatch):
     assert results[0] == results[1]
 
 
-@pytest.mark.parametrize("k", [10, 2500])
+@pytest.mark.parametrize("k", [10, 7000])
 def test_memory_is_linear(k):
     X, labels = naive.blobs(0, 15_000, 4, k)
     cv.evaluate(X[:50], labels[:50] % 3)

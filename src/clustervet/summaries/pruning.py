@@ -165,5 +165,11 @@ def _shape(space: Vectors, partition: Partition, centres: DenseCentres, cluster:
 
 def _products(y: Floats) -> Floats:
     """`y.T @ y`, from distances between columns. BLAS would leave threads spinning on the cores we need."""
-    lengths = np.einsum("ij,ij->j", y, y, dtype=np.float64)
-    return np.asarray((lengths + lengths[:, None] - distances(operands(SQUARED, y.T, y.T))) / 2)
+    columns = np.ascontiguousarray(y.T)
+    lengths, products = np.einsum("ij,ij->i", columns, columns, dtype=np.float64), np.empty((y.shape[1],) * 2)
+    for some in slices(len(columns), 128):  # one triangle, and its mirror image
+        rest = slice(some.start, None)
+        squared = distances(operands(SQUARED, columns[rest], columns[some]))
+        products[rest, some] = (lengths[rest, None] + lengths[some] - squared) / 2
+        products[some, rest] = products[rest, some].T
+    return products

@@ -28,13 +28,17 @@ def all_pairs(space: Space, partition: Partition) -> list[Block]:
     """Each clustered row against each."""
     if space.reads_along_rows:
         return rectangle(space, partition.span(), np.flatnonzero(partition.codes >= 0))
-    return triangle(space, partition.span())
+    # A block's sums have a line for each of its clusters, so tiny clusters get small blocks.
+    tiny = 2 * np.count_nonzero(partition.sizes < 12) > max(partition.k, 256)
+    return triangle(space, partition.span(), most=1000 if tiny else space.block_side)
 
 
-def triangle(space: Space, *spans: slice) -> list[Block]:
+def triangle(space: Space, *spans: slice, most: int = 2**30) -> list[Block]:
     """Each pair within some ranges of the order, once."""
     ranges = [
-        part for span in spans for part in slices(span.stop, _side(space, span.stop - span.start), span.start)
+        part
+        for span in spans
+        for part in slices(span.stop, min(_side(space, span.stop - span.start), most), span.start)
     ]
     return [Block(members, points) for i, members in enumerate(ranges) for points in ranges[i:]]
 
