@@ -15,6 +15,7 @@ DEPTH = 0.9  # a valley must fall below this share of the lower peak, however ma
 DISC_DEPTH = 0.65  # the same for discs; unequal axes make one part of a thin curve fuller than another
 EMPTY_DEPTH = 0.3  # of the bulk of each side
 BENT_CONTRAST = 4.0
+PLAIN_EVIDENCE = 80  # a true valley this plain shows in discs too; folded sheets seen edge-on do not
 
 Window = tuple[float, float]
 EVERYWHERE = (-np.inf, np.inf)
@@ -69,7 +70,7 @@ def emptiest_slab(positions: Floats, direction: Floats, between: Window = EVERYW
 def is_a_cut(table: Table, slab: Slab) -> bool:
     """Whether the valley also shows in each plane where the rows might go round it.
 
-    A plane needs no look if the valley's rows lie in it just as the peaks' rows do.
+    A faint valley needs no look in a plane where its rows lie just as the peaks' rows do.
     """
     if table.width == 1:
         return True
@@ -80,9 +81,10 @@ def is_a_cut(table: Table, slab: Slab) -> bool:
         return True
     # Discs hold fewer rows than slabs, so a true valley shows in them with a share of its evidence.
     needed = 1 + slab.evidence / 8 if straight else max(BENT_CONTRAST, slab.evidence / 5)
+    may_skip = straight and slab.evidence < PLAIN_EVIDENCE
     for scales, rows in product(scalings, (floor, np.concatenate(peaks))):
         u = _widest(offsets / scales, rows)
-        alike = straight and all(are_mingled(u[floor], u[peak]) for peak in peaks)
+        alike = may_skip and all(are_mingled(u[floor], u[peak]) for peak in peaks)
         if not alike and _disc_contrast(slab, scales, u, floor, peaks) <= needed:
             return False
     return True
