@@ -134,3 +134,15 @@ def test_seeds_as_scipy_takes_them():
     assert cv.choose_k(X[:100], "kmeans", k=[3], gap=False, rng=np.random.RandomState(0)).k == 3
     with pytest.raises(cv.InputError, match="rng must be"):
         cv.tendency(X, rng="a")
+
+
+@pytest.mark.parametrize("backend", ["loky", "multiprocessing"])
+def test_replicates_are_the_same_on_any_backend(backend):
+    def draws():
+        return cv.significance(
+            X[:100], "kmeans", k=3, null="uniform", n_resamples=9, rng=0
+        ).null_distribution.tolist()
+
+    expected = draws()
+    with joblib.parallel_config(backend=backend):
+        assert draws() == expected

@@ -39,6 +39,7 @@ def replicates(
 def attempts(function: Callable[[Task], T], tasks: Sequence[Task], description: str) -> list[T | Failure]:
     """`function(task)` for each task: on threads, or on the backend that `joblib.parallel_config` names."""
     from joblib import Parallel, delayed
+    from joblib.parallel import get_active_backend
 
     batches = [tasks[part] for part in slices(len(tasks), -(-len(tasks) // _BATCHES))]
     if active_client() is not None:
@@ -48,7 +49,9 @@ def attempts(function: Callable[[Task], T], tasks: Sequence[Task], description: 
         start = time.perf_counter()
         first = _attempt(function, batches.pop(0)) if len(batches) >= _BATCHES // 2 else []
         quick = time.perf_counter() - start < _QUICK_SECONDS * len(first)
-        parallel = Parallel(1 if quick else thread_count(), prefer="threads", return_as="generator")
+        # The old "multiprocessing" backend can neither stream results nor send closures.
+        backend = None if get_active_backend()[0].supports_return_generator else "threading"
+        parallel = Parallel(1 if quick else thread_count(), backend, prefer="threads", return_as="generator")
         results = parallel(delayed(_attempt)(function, batch) for batch in batches)
         return [*first, *chain.from_iterable(track(results, len(batches), description))]
 
