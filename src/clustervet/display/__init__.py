@@ -2,6 +2,6 @@
 
 from clustervet.display.result import HIDDEN, Result, plain
 from clustervet.display.table import Table
-from clustervet.display.text import as_text, show
+from clustervet.display.text import as_text, counted, show
 
-__all__ = ["HIDDEN", "Result", "Table", "as_text", "plain", "show"]
+__all__ = ["HIDDEN", "Result", "Table", "as_text", "counted", "plain", "show"]

@@ -28,3 +28,8 @@ def show(value: Any) -> str:
             return "undefined"
         return f"{value:,.0f}" if 1e3 <= abs(float(value)) < 1e12 else f"{value + 0.0:.4g}"
     return as_text(value)
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 row", or "1,200 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

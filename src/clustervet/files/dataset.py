@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from clustervet.arrays import Array, Floats, Ints
-from clustervet.files.table import Cells, Table, counted, listed, tidy
+from clustervet.display import counted
+from clustervet.files.table import Cells, Table, listed, tidy
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustervet.arrays import Floats
+from clustervet.display import counted
 from clustervet.errors import InputError
 from clustervet.files.labels import Categories, as_categories, as_text
 from clustervet.files.numbers import NumberReader, Numbers
-from clustervet.files.table import Cells, Table, counted, listed, quoted
+from clustervet.files.table import Cells, Table, listed, quoted
 
 MIXED_METRICS = ("gower", "hamming", "jaccard")
 TRUTHS = {"true": 1, "t": 1, "yes": 1, "y": 1, "false": 0, "f": 0, "no": 0, "n": 0}

@@ -6,11 +6,12 @@ import numpy as np
 import pyarrow.compute as pc
 
 from clustervet.arrays import Ints
+from clustervet.display import counted
 from clustervet.errors import InputError
 from clustervet.files.grid import Grid
 from clustervet.files.header import find_header
 from clustervet.files.numbers import flags, is_word
-from clustervet.files.table import Cells, Dialect, Table, counted, distinct_names, listed, quoted
+from clustervet.files.table import Cells, Dialect, Table, distinct_names, listed, quoted
 
 HEAD_ROWS, HEAD_COLUMNS = 200, 100
 TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|mean|average|gesamt|summe|somme|totale?|moyenne)\W*", re.I)

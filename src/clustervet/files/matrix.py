@@ -1,14 +1,15 @@
 """The matrix of features: its missing cells and its scale. A matrix that needs nothing is never copied."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from clustervet.arrays import Array, Bools, Floats, Ints
+from clustervet.display import counted
 from clustervet.errors import InputError
 from clustervet.files.features import MIXED_METRICS, Choice
-from clustervet.files.table import Table, counted, listed, quoted
+from clustervet.files.table import Table, listed, quoted
+from clustervet.runtime.blocks import slices
 
 MISSING_CHOICES = ("drop-rows", "drop-columns", "fill")
 SCALES = {
@@ -105,9 +106,8 @@ def _nominal(choice: Choice, columns: list[int]) -> Bools:
     return np.array([j in choice.levels or j in choice.booleans for j in columns])
 
 
-def _blocks(X: Array) -> Iterator[slice]:
-    step = max(1, BLOCK_CELLS // X.shape[1])
-    return (slice(start, start + step) for start in range(0, len(X), step))
+def _blocks(X: Array) -> list[slice]:
+    return slices(len(X), BLOCK_CELLS // X.shape[1])
 
 
 def _stack(columns: list[Floats]) -> Floats:

@@ -8,12 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustervet.arrays import Bools, Floats, Ints
+from clustervet.display import counted
 from clustervet.errors import InputError
 from clustervet.files.features import ID_NAME, name_in_words
 from clustervet.files.labels import Categories, as_categories, as_text, lookalikes
 from clustervet.files.numbers import NumberReader
 from clustervet.files.reading import naming, read_table, source_name
-from clustervet.files.table import Dialect, Names, Table, counted, listed, quoted
+from clustervet.files.table import Dialect, Names, Table, listed, quoted
 
 
 class Roles:

@@ -131,7 +131,3 @@ def listed(items: Iterable[object], most: int = 5) -> str:
     every = list(items)
     shown = ", ".join(quoted(item) if isinstance(item, str) else str(item) for item in every[:most])
     return shown + (f" and {len(every) - most:,} more" if len(every) > most else "")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

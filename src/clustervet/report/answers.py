@@ -2,9 +2,10 @@
 
 import math
 
+from clustervet.display import counted
 from clustervet.report.evidence import Evidence
 from clustervet.report.summary import Finding, Prose, Verdict
-from clustervet.report.words import chance, counted, listed, opening, percent
+from clustervet.report.words import chance, listed, opening, percent
 
 _WIDE = 100  # columns
 _FEW = 0.05  # of the rows

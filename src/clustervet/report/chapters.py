@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from clustervet.display import show
+from clustervet.display import counted, show
 from clustervet.indices import INDICES, Index
 from clustervet.report.evidence import Evidence
 from clustervet.report.profiles import as_prose
 from clustervet.report.summary import Block, Chapter, Figure, Prose, Rounded
-from clustervet.report.words import counted, percent
+from clustervet.report.words import percent
 
 KIND_TITLES = {
     "internal": "Fit to the data",

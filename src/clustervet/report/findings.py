@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from clustervet.display import show
+from clustervet.display import counted, show
 from clustervet.report import words
 from clustervet.report.evidence import UNSTABLE, Evidence
 from clustervet.report.summary import Finding
-from clustervet.report.words import chance, counted, listed, opening, percent
+from clustervet.report.words import chance, listed, opening, percent
 
 _MUCH_NOISE = 0.2
 _WEAK_MATCH = 0.5  # adjusted Rand

@@ -28,10 +28,6 @@ def clusters(labels: Iterable[Any]) -> str:
     return f"cluster{'s' * (len(labels) != 1)} {listed(labels)}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (int(count) != 1)}"
-
-
 def opening(text: str) -> str:
     """With a capital, and users' labels left as they are."""
     return text[:1].upper() + text[1:]
