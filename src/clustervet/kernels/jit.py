@@ -1,16 +1,18 @@
 """How every kernel is compiled.
 
 Kernels release the GIL and run on our own thread pool: Numba's `parallel=True` kills forked children and
-delays Ctrl-C. Numba's cache notices changes only in a kernel's own file, so delete `__pycache__` after
-editing a kernel that another file calls.
+delays Ctrl-C.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
 from numba.extending import register_jitable
+
+from clustervet.errors import InputError
+from clustervet.kernels.cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -18,9 +20,11 @@ _OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "no_cfu
 
 def kernel(function: F) -> F:
     """Compile `function` on first use. Sums may be reordered, so that they vectorise."""
+    if numba.config.DISABLE_JIT:
+        return cast(F, _refuse)
     compiled = numba.njit(function, nogil=True, **_OPTIONS)
     with suppress(RuntimeError):  # no writable folder: compile in each process instead
-        compiled.enable_caching()
+        compiled._cache = KernelCache(function)
     return cast(F, compiled)
 
 
@@ -30,3 +34,10 @@ def inner(function: F) -> F:
     Numba then need not count references to its arrays, which can cost more than its work.
     """
     return cast(F, register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function))
+
+
+def _refuse(*_: Any, **__: Any) -> NoReturn:
+    raise InputError(
+        "NUMBA_DISABLE_JIT is set, and clustervet's kernels use vector instructions that only run compiled. "
+        "Unset it, or set it to 0."
+    )
