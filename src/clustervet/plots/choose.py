@@ -74,6 +74,7 @@ def plot(result: Any, kind: str | None = None, *, ax: "Axes | None" = None, **op
     if ax is None:
         ax = import_module("clustervet.plots.figures").new_axes()
     getattr(import_module(f"clustervet.plots.{module}"), function)(part, ax, **options)
+    import_module("clustervet.plots.fonts").cover_letters(ax)
     return ax
 
 
