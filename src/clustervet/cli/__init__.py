@@ -29,6 +29,13 @@ def _run(arguments: list[str]) -> int:
 
     try:
         return int(app(arguments, "clustervet", standalone_mode=False) or 0)
+    except OSError as error:
+        from clustervet.cli.output import abandon
+
+        if not {"-h", "--help", "--version"} & set(arguments):  # Typer prints only these itself
+            raise
+        abandon(sys.stdout, error)
+        return 0
     except Exception as error:
         if not hasattr(error, "format_message"):  # the class of usage errors differs among Typer's versions
             raise

@@ -1,13 +1,18 @@
 """Results go to standard output, and all else to standard error."""
 
+import errno
 import json
 import os
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, TextIO
 
 from clustervet.display import Table, as_text, plain
 from clustervet.display.render import to_terminal
+from clustervet.errors import InputError
+
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # Windows gives the second
 
 
 def print_sections(sections: Iterable[str | Table]) -> None:
@@ -27,5 +32,13 @@ def write(text: str, stream: TextIO) -> None:
     """A reader that has seen enough, such as `head`, is no error."""
     try:
         print(text, file=stream, flush=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python complains as it exits
+    except OSError as error:
+        abandon(stream, error)
+
+
+def abandon(stream: TextIO, error: OSError) -> None:
+    """Give up a stream that cannot be written. Only results that are lost are an error."""
+    with Path(os.devnull).open("w") as void:
+        os.dup2(void.fileno(), stream.fileno())  # or Python complains as it exits
+    if stream is sys.stdout and error.errno not in _CLOSED_PIPE:
+        raise InputError(f"cannot write to standard output ({error.strerror}); send it to another place")

@@ -22,11 +22,15 @@ _thread = threading.local()
 
 
 def thread_count() -> int:
-    """The usable cores, within `OMP_NUM_THREADS`, which joblib and Dask set in their workers."""
+    """The usable cores, within joblib's `n_jobs` and `OMP_NUM_THREADS`, which joblib and Dask set in workers."""
+    from joblib.parallel import get_active_backend
+
     if getattr(_thread, "serial", False):
         return 1
     limit = os.environ.get("OMP_NUM_THREADS", "")
-    return min(_cores(), int(limit)) if limit.isdecimal() and int(limit) else _cores()
+    cores = min(_cores(), int(limit)) if limit.isdecimal() and int(limit) else _cores()
+    jobs = get_active_backend(prefer=None, require=None)[1] or -1  # under a preference, joblib would say 1
+    return max(1, min(cores, jobs if jobs > 0 else _cores() + 1 + jobs))
 
 
 @contextmanager

@@ -1,10 +1,12 @@
 """Keep BLAS and OpenMP to one thread each while our own workers fill the cores."""
 
+import os
 import sys
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 _lock, _limit, _holders = threading.Lock(), ExitStack(), [0]
@@ -16,9 +18,11 @@ def single_blas_thread() -> Iterator[None]:
 
     scikit-learn sets and restores it too. From several threads, outside this, that leaves it at 1 for good.
     """
+    keeper = _keeper(os.getpid())
     with _lock:
         if not _holders[0]:
-            _limit.enter_context(_pools(len(sys.modules)).limit(limits=1, user_api="blas"))
+            blas = _pools(len(sys.modules)).select(user_api="blas")
+            keeper.submit(lambda: _limit.enter_context(blas.limit(limits=1))).result()
         _holders[0] += 1
     try:
         yield
@@ -26,7 +30,13 @@ def single_blas_thread() -> Iterator[None]:
         with _lock:
             _holders[0] -= 1
             if not _holders[0]:
-                _limit.close()
+                keeper.submit(_limit.close).result()
+
+
+@cache
+def _keeper(process: int) -> ThreadPoolExecutor:
+    """threadpoolctl lets only the thread that set a limit lift it, so one thread does both for all callers."""
+    return ThreadPoolExecutor(1, "clustervet-limits")
 
 
 @contextmanager

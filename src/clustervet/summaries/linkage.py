@@ -8,6 +8,7 @@ from clustervet.arrays import Floats
 from clustervet.errors import InputError
 from clustervet.inputs.tree import Tree, as_tree
 from clustervet.runtime.blocks import in_order, slices
+from clustervet.runtime.memory import free_memory
 from clustervet.spaces import Space
 
 LINKAGES = ("single", "complete", "average", "ward", "weighted", "centroid", "median")
@@ -57,9 +58,7 @@ def condensed(space: Space) -> Floats:
 
 def require_memory(n: int, bytes_a_pair: int, work: str) -> None:
     """Refuse at once what would otherwise end with the process killed."""
-    import psutil
-
-    needed, free = bytes_a_pair * math.comb(n, 2), psutil.virtual_memory().available
+    needed, free = bytes_a_pair * math.comb(n, 2), free_memory()
     if needed > 0.9 * free:
         rows = math.isqrt(int(1.6 * free / bytes_a_pair)) // 100 * 100
         raise InputError(
