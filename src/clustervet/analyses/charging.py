@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from clustervet.arrays import Ints
+from clustervet.arrays import Floats, Ints
 from clustervet.engine import Case
 from clustervet.indices import Estimate, Index
 from clustervet.inputs.partition import Partition, as_partition
@@ -13,11 +13,17 @@ from clustervet.summaries.neighbours import neighbours
 
 NOISE_RULE = "joins the nearest cluster, and the value is worsened in proportion to such rows"
 _TINY_SHARE = 0.05
+_EXTREME = 1e290  # leaves room for sums over rows and draws
 
 
 def sign(index: Index) -> int:
     """What a value is multiplied by so that higher is better."""
     return -1 if index.direction == "lower" else 1
+
+
+def unit_to_score_in(space: Space, index: Index) -> float:
+    """1, unless the index would overflow or vanish in the user's units, so that all clusterings would tie."""
+    return 1.0 if 1 / _EXTREME < Case(space=space).in_units(1.0, index.unit) < _EXTREME else space.unit
 
 
 def without_tiny(partition: Partition) -> Ints:
@@ -44,19 +50,22 @@ class Charged:
     by the share of such rows. DBCV makes its own charge.
     """
 
-    def __init__(self, space: Space, codes: Ints, whole: Ints | None = None) -> None:
-        self.space, self.codes = space, codes
+    def __init__(
+        self, space: Space, codes: Ints, whole: Ints | None = None, weights: Floats | None = None
+    ) -> None:
+        self.space, self.codes, self.weights = space, codes, weights
         self.whole = completed(space, codes) if whole is None else whole
-        self.case = Case(space=space, partition=as_partition(self.whole))
+        self.case = Case(space=space, partition=as_partition(self.whole, weights=weights), weights=weights)
 
     def subset(self, rows: Ints) -> "Charged":
-        return Charged(self.space.subset(rows), self.codes[rows], self.whole[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        return Charged(self.space.subset(rows), self.codes[rows], self.whole[rows], weights)
 
     def value(self, index: Index) -> float:
         """Raises `Undefined` where the index has no value."""
         if index.name == "dbcv":
             return value_of(Case(space=self.space, partition=as_partition(self.codes)), index)
-        value, coverage = value_of(self.case, index), int(np.count_nonzero(self.codes >= 0)) / len(self.codes)
+        value, coverage = value_of(self.case, index), float(np.average(self.codes >= 0, weights=self.weights))
         if sign(index) * value > 0:
             return value * coverage
         return value / coverage

@@ -7,11 +7,12 @@ from clustervet.arrays import Seed
 from clustervet.engine import Case, Scores, score
 from clustervet.indices import select
 from clustervet.inputs.labels import as_labels
+from clustervet.inputs.lazy import is_dask
 from clustervet.inputs.partition import Noise, as_partition
-from clustervet.inputs.rows import as_weights, check_aligned
+from clustervet.inputs.rows import as_weights, lined_up
 from clustervet.inputs.settings import as_generator
-from clustervet.partitioned import StreamedCase, gathered_if_small, is_dask
-from clustervet.spaces import Metric, as_space
+from clustervet.partitioned import StreamedCase, is_large
+from clustervet.spaces import Metric, as_space, without_labels
 
 
 def evaluate(
@@ -31,7 +32,8 @@ def evaluate(
     Parameters
     ----------
     X : array, list, pandas or polars frame, sparse matrix, or Dask array or frame
-        One row a point; under `metric="precomputed"`, square or condensed distances.
+        One row a point; under `metric="precomputed"`, square or condensed distances. A frame's
+        columns that repeat `labels` or `truth` are left out, and named in `.notes`.
     labels, truth : sequence
         Each row's cluster and known class: integers, text, booleans or categories.
     indices : names, "all" or None
@@ -44,7 +46,7 @@ def evaluate(
     sample_weight : sequence, optional
         Integer weights give the same result as repeated rows.
     noise_label
-        The label that marks noise, or None if none does.
+        The label that marks noise, or None if none does. With -1 go HDBSCAN's -2 and -3.
     rng : seed
         Used only by indices that sample pairs on large data, which are then listed in `.intervals`.
 
@@ -79,7 +81,7 @@ def agreement(
     chosen = select(indices, ["external"])
     if is_dask(truth, labels) and sample_weight is None:
         return score(StreamedCase(None, labels, truth), chosen)
-    check_aligned(truth=truth, labels=labels, sample_weight=sample_weight)
+    truth, labels, sample_weight = lined_up(truth=truth, labels=labels, sample_weight=sample_weight)
     classes = as_labels(truth, "truth")
     n = len(classes.slots)
     return score(
@@ -97,13 +99,19 @@ def as_case(
     noise_label: Any = -1,
 ) -> Case:
     """Check the arguments of `evaluate`. `X` may be a space, and labels may be encoded already."""
-    if is_dask(X):
-        X, labels, truth, sample_weight = gathered_if_small(X, labels, truth, sample_weight)
-    if is_dask(X):
+    if is_dask(X) and is_large(X):
         return StreamedCase(X, labels, truth, metric, noise, sample_weight, noise_label)
-    check_aligned(X=X, labels=labels, truth=truth, sample_weight=sample_weight)
+    X, labels, truth, sample_weight = lined_up(X=X, labels=labels, truth=truth, sample_weight=sample_weight)
+    X, notes = without_labels(X, metric, [labels, truth])
     space = as_space(X, metric)
     groups, weights = as_labels(labels, n=space.n), as_weights(sample_weight, space.n)
     partition = as_partition(groups, noise=noise, noise_label=noise_label, weights=weights)
     classes = {} if truth is None else {"truth": as_labels(truth, "truth", space.n)}
-    return Case(space=space, groups=groups, partition=partition, weights=weights, **classes)
+    return Case(
+        space=space,
+        groups=groups,
+        partition=partition,
+        weights=weights,
+        notes=(*notes, *partition.notes),
+        **classes,
+    )

@@ -13,9 +13,8 @@ from clustervet.engine import Case, Scores
 from clustervet.engine.scoring import index_values
 from clustervet.indices import select
 from clustervet.inputs.labels import Labels, as_labels
-from clustervet.inputs.rows import check_aligned
 from clustervet.inputs.tree import Tree, as_tree
-from clustervet.spaces import Metric, Space, as_space
+from clustervet.spaces import Metric, Space, as_space, features_beside
 from clustervet.summaries.linkage import build_tree, condensed, require_memory, suits
 
 _COMPARED = ("single", "complete", "average", "ward")
@@ -85,9 +84,13 @@ def hierarchy(X: Any, tree: Any = None, *, truth: Any = None, metric: Metric = "
     >>> cv.hierarchy([0, 1, 4, 5, 11], truth=list("aabbc"))["hierarchical_f"]
     1.0
     """
-    check_aligned(X=X, truth=truth)
+    X, (truth,), notes = features_beside(X, metric, truth=truth)
     space = as_space(X, metric)
     classes = None if truth is None else as_labels(truth, "truth", space.n)
+    return replace(_best(space, tree, classes), notes=tuple(notes))
+
+
+def _best(space: Space, tree: Any, classes: Labels | None) -> Hierarchy:
     if isinstance(tree, str):
         return _score(space, build_tree(space, tree), classes, tree)
     if tree is None:

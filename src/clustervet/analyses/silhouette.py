@@ -31,7 +31,8 @@ class Silhouette(Result):
     value : float
         The mean over rows that are in a cluster; NaN, with a `reason`, where it is undefined.
     interval : (low, high)
-        `value` plus and minus the tolerance, if one was given. It holds the exact value at least 95% of the time.
+        `value` plus and minus the tolerance, if one was given, within -1 to 1. It holds the exact value at
+        least 95% of the time.
     estimated, standard_error
         Whether rows were sampled, and with what error.
     samples, nearest : array
@@ -39,6 +40,8 @@ class Silhouette(Result):
     exact : array
         The rows that were scored exactly. In an estimate the others' `samples` are close approximations under
         the Euclidean metric, and NaN under any other.
+    notes : tuple of str
+        As for `Scores`.
     codes : array
         Each row's place in `clusters`, or -1 for noise.
     """
@@ -53,6 +56,7 @@ class Silhouette(Result):
     samples: Floats
     nearest: Array
     exact: Bools
+    notes: tuple[str, ...]
     codes: Ints = field(metadata=HIDDEN)
 
     def __float__(self) -> float:
@@ -67,14 +71,14 @@ class Silhouette(Result):
 
     def sections(self) -> list[str | Table]:
         if self.reason:
-            return [f"The silhouette is undefined: {self.reason}."]
+            return [f"The silhouette is undefined: {self.reason}.", *self.notes]
         text = f"Silhouette {show(self.value)} (-1 to 1, higher is better)"
         if self.estimated:
             low, high = map(show, self.interval)
             text += f", estimated from a sample (95% interval {low} to {high})"
         if self.coverage < 1:
             text += f", on the {self.coverage:.1%} of rows that are not noise"
-        return [text + ".", self.clusters]
+        return [text + ".", *self.notes, self.clusters]
 
 
 def silhouette(
@@ -127,7 +131,7 @@ def silhouette_of(case: Case, tolerance: float | None = None, rng: Seed = None) 
         samples, nearest, columns["nearest"] = rows.values, rows.nearest, nearest_cluster(rows, partition)
     return Silhouette(
         value=value,
-        interval=(value - margin, value + margin),
+        interval=(max(value - margin, -1.0), min(value + margin, 1.0)),
         estimated=sample is not None,
         standard_error=sample.standard_error if sample else 0.0,
         coverage=partition.coverage,
@@ -136,5 +140,6 @@ def silhouette_of(case: Case, tolerance: float | None = None, rng: Seed = None) 
         samples=samples,
         nearest=partition.names_of(nearest),
         exact=nearest >= 0 if sample is None or sample.scored is None else sample.scored,
+        notes=case["notes"],
         codes=partition.codes.copy(),
     )

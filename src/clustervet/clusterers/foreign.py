@@ -14,6 +14,23 @@ from clustervet.errors import InputError
 from clustervet.spaces import Space
 
 _SEED_NAMES = ("rng", "random_state", "seed")
+MATRIX_SETTINGS = (
+    "metric",
+    "affinity",
+    "kernel",
+    "dissimilarity",
+)  # which an estimator may set to "precomputed"
+
+
+def is_pipeline(estimator: Any) -> bool:
+    return hasattr(estimator, "named_steps")
+
+
+def steps_of(estimator: Any) -> list[Any]:
+    """The estimators that a pipeline runs, in order, with those of nested pipelines; or else the one estimator."""
+    if not is_pipeline(estimator):
+        return [] if estimator is None or isinstance(estimator, str) else [estimator]  # "passthrough"
+    return [inner for _, step in estimator.steps for inner in steps_of(step)]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,6 +43,7 @@ class Estimator(Clusterer):
 
     estimator: Any
     codebook: Codebook | None = None
+    steps_done: int = 0  # the first steps of a pipeline, which the space's rows have been through
 
     @cached_property
     def _paths(self) -> dict[str, str]:
@@ -41,29 +59,52 @@ class Estimator(Clusterer):
         return self._paths
 
     def for_data(self, space: Space, X: Any = None) -> Self:
-        codebook = Codebook.of(space, X) or self.codebook
-        own = self.estimator.get_params()
-        if (
-            is_encoded(space)
-            and codebook is None
-            and not ("metric" in own or "precomputed" in map(str, own.values()))
-        ):
+        codebook, first = Codebook.of(space, X) or self.codebook, self._first_step
+        for name in ("affinity", "kernel"):
+            if getattr(first, name, None) == "precomputed":
+                raise InputError(
+                    f'{self.name} takes similarities under {name}="precomputed", and there are only distances '
+                    'to give it. For spectral clustering, use affinity="precomputed_nearest_neighbors"; or give '
+                    "a function that makes the similarities and returns the labels."
+                )
+        if is_encoded(space) and codebook is None and not self._takes_distances(space):
             raise InputError(
                 f"{self.name} needs numeric columns, and cannot cluster by {space.metric} distances. Use an "
                 'estimator that takes metric="precomputed", or a name such as "average" or "kmedoids".'
             )
         return replace(self, codebook=codebook)
 
-    def _fit(self, space: Space, rng: np.random.Generator) -> Fit:
+    def model(self, rng: np.random.Generator) -> Any:
+        """An unfitted copy, with the parameters set and its chance seeded."""
         from sklearn.base import clone
 
-        self.for_data(space)
         model = clone(self.estimator).set_params(**{self._paths[name]: v for name, v in self.params.items()})
-        settings = model.get_params()
-        unseeded = [name for name, v in settings.items() if name.endswith("random_state") and v is None]
-        model.set_params(**{name: int(rng.integers(2**31)) for name in unseeded})
-        if "metric" in settings and (settings["metric"] == "precomputed" or is_encoded(space)):
-            model.set_params(metric="precomputed")
+        unseeded = [
+            name for name, v in model.get_params().items() if name.endswith("random_state") and v is None
+        ]
+        return model.set_params(**{name: int(rng.integers(2**31)) for name in unseeded})
+
+    @cached_property
+    def _first_step(self) -> Any:
+        """What the rows are handed to."""
+        return steps_of(self.model(np.random.default_rng(0)))[self.steps_done]
+
+    def _takes_distances(self, space: Space) -> bool:
+        asks = any(
+            str(getattr(self._first_step, name, "")).startswith("precomputed") for name in MATRIX_SETTINGS
+        )
+        return asks or ("metric" in self.estimator.get_params() and is_encoded(space))
+
+    def _fit(self, space: Space, rng: np.random.Generator) -> Fit:
+        self.for_data(space)
+        model = self.model(rng)
+        if self.steps_done:
+            from sklearn.pipeline import make_pipeline
+
+            rest = steps_of(model)[self.steps_done :]
+            model = make_pipeline(*rest) if len(rest) > 1 else rest[0]
+        if self._takes_distances(space):
+            model.set_params(**{"metric": "precomputed"} if "metric" in model.get_params() else {})
             data = all_distances(space) * space.distance_unit
         else:
             data = as_given(space, self.codebook)

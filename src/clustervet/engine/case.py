@@ -15,7 +15,7 @@ class Case:
     """`case["scatter"]` is that summary, computed on first use. Keywords give inputs, or summaries at hand."""
 
     def __init__(self, **known: Any) -> None:
-        self.known = {"weights": None} | known
+        self.known: dict[str, Any] = {"weights": None, "notes": ()} | known
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.known:
@@ -48,8 +48,9 @@ class Case:
         if unit is None or self["space"].unit == 1:
             return value
         space = self["space"]
-        with np.errstate(over="ignore"):
-            return value * space.distance_unit if unit == "distance" else value * space.unit * space.unit
+        squared = unit == "squared" or space.metric == "sqeuclidean"
+        with np.errstate(over="ignore"):  # in two steps, so that 0 stays 0
+            return value * space.unit * space.unit if squared else value * space.distance_unit
 
     def _make(self, name: str) -> Any:
         if name == "rng":

@@ -40,6 +40,8 @@ class Scores(Result, Mapping[str, float]):
         between their centres. None past 1,000 clusters, or if no index asked for needed them.
     contingency, pairs, matching
         Given classes: the confusion matrix, the counts f11, f10, f01 and f00, and each matched class's cluster.
+    notes : tuple of str
+        Columns that were left out of the features, and labels other than the one named that count as noise.
     """
 
     scores: Mapping[str, float]
@@ -54,6 +56,7 @@ class Scores(Result, Mapping[str, float]):
     contingency: Contingency | None = None
     pairs: PairCounts | None = None
     matching: Mapping[Any, Any] | None = None
+    notes: tuple[str, ...] = ()
 
     def __getitem__(self, name: str) -> float:
         return self.scores[name]
@@ -86,6 +89,7 @@ class Scores(Result, Mapping[str, float]):
             by_reason[reason].append(name)
         sections += [f"Undefined ({', '.join(names)}): {reason}." for reason, names in by_reason.items()]
         sections += [f"{name} is {self._interval(name)}." for name in self.intervals]
+        sections += self.notes
         if self.clusters is not None and len(self.clusters):
             sections.append(self.clusters.select(*_MAIN_COLUMNS))
         return sections + (self.contingency.sections() if self.contingency is not None else [])

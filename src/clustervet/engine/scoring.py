@@ -22,7 +22,7 @@ _SHARED_FROM = 3  # the shared pass visits each pair twice
 
 def score(case: Case, indices: Sequence[Index]) -> Scores:
     """The indices of one case, with the per-cluster columns that cost nothing more."""
-    fields: dict[str, Any] = {}
+    fields: dict[str, Any] = {"notes": case["notes"]}
     if "partition" in case:
         fields |= {"coverage": case["partition"].coverage, "metric": case["space"].metric}
     values = index_values(case, indices)

@@ -1,6 +1,7 @@
 """Labels of any type, as small integers."""
 
 import re
+from collections.abc import Collection, Hashable
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from clustervet.errors import InputError
 from clustervet.inputs.rows import check_length, is_pandas
 
 _DENSE_RANGE = 1024
+_CLASSES = ("truth", "y", "labels_true")  # arguments in which -1 is a class like any other
 
 
 class Labels(NamedTuple):
@@ -42,6 +44,7 @@ def as_labels(values: Any, argument: str = "labels", n: int | None = None) -> La
         if high - low < max(len(column), _DENSE_RANGE) and high < 2**63 - 1:
             names = np.arange(low, high + 1).astype(column.dtype)
             return Labels(np.ascontiguousarray(column, np.intp), low, names)
+    _refuse_members(column, argument)
     slots, names = _encode(column)
     _check_names(slots, names, argument)
     return Labels(slots, 0, names)
@@ -53,7 +56,7 @@ def _as_column(values: Any, argument: str) -> Array:
     try:
         column = np.asarray(values)
     except ValueError:
-        raise InputError(f"{argument} has entries of unequal length. Give one label for each row.") from None
+        raise _groups_of_members(argument) from None
     if column.dtype.kind in "US" and not isinstance(values, np.ndarray):
         column = np.array(values, dtype=object)  # NumPy would merge 1 with "1", and turn NaN into text
     if column.ndim == 2 and column.shape[1] == 1:
@@ -61,7 +64,25 @@ def _as_column(values: Any, argument: str) -> Array:
     if column.ndim != 1:
         found = f"has shape {column.shape}" if column.ndim else f"is a {type(values).__name__}"
         raise InputError(f"{argument} must be a sequence with one label for each row; it {found}.")
-    return column
+    if column.dtype.kind == "T":  # NumPy's StringDType, which not every pandas can encode
+        return column.astype(object)
+    return column if column.dtype.isnative else column.astype(column.dtype.newbyteorder("="))
+
+
+def _refuse_members(column: Any, argument: str) -> None:
+    """A clustering given as its groups of members would read as one row a group. Labels repeat; groups do not."""
+    first = column[0]
+    if not isinstance(first, Collection) or isinstance(first, str | bytes):
+        return
+    if not all(isinstance(entry, Hashable) for entry in column) or len(set(column)) == len(column):
+        raise _groups_of_members(argument)
+
+
+def _groups_of_members(argument: str) -> InputError:
+    return InputError(
+        f"{argument} holds collections, like groups of members. Give one label for each row, as in "
+        "pd.Series({member: i for i, group in enumerate(groups) for member in group}).sort_index()."
+    )
 
 
 def _encode(column: Any) -> tuple[Ints, Array]:
@@ -88,9 +109,12 @@ def _natural(name: Any) -> tuple[Any, ...]:
 
 def _check_names(slots: Ints, names: Array, argument: str) -> None:
     if slots.min() < 0:
-        raise InputError(
-            f"{argument} is missing at row {slots.argmin()}. Label every row (-1 marks noise), or drop the row."
+        cure = (
+            f"Score only the rows that have a class: take the rows pd.notna({argument}) of every argument"
+            if argument in _CLASSES
+            else "Label every row (-1 marks noise), or drop the row"
         )
+        raise InputError(f"{argument} is missing at row {slots.argmin()}. {cure}.")
     for slot, name in enumerate(names.tolist() if names.dtype.kind in "fO" else ()):
         if isinstance(name, float) and not name.is_integer():
             raise InputError(

@@ -7,12 +7,15 @@ import numpy as np
 
 from clustervet.arrays import Array
 from clustervet.errors import InputError
+from clustervet.inputs.graphs import GRAPH_CURE, refuse_graph_matrix
 from clustervet.inputs.points import Points, as_points, is_sparse
 from clustervet.kernels.matrix import first_fault
 from clustervet.runtime.blocks import in_order, slices
 
 # Rounding in the product form of distances, relative to the largest: less than this is not a fault.
 _ROUNDING = 1e-6
+_MIRRORED = "square, symmetric and 0 on the diagonal"
+_IF_FEATURES = "If these are features, reorder their columns."
 
 
 def as_matrix(X: Any) -> Points:
@@ -25,9 +28,12 @@ def as_matrix(X: Any) -> Points:
         fault = f"it has shape {np.shape(X)}, neither square nor condensed. For features, name a metric"
     else:
         fault = _fault(points.data, _ROUNDING * points.magnitude)
+    points = points._replace(data=_compilable(points.data))
+    if not fault or (rows == columns and _may_be_directed_graph(points.data)):
+        refuse_graph_matrix(points.data, condensed_rows(rows) if columns == 1 else rows, points.magnitude)
     if fault:
         raise InputError(f'X is not a distance matrix, as metric="precomputed" needs: {fault}.')
-    return points._replace(data=_compilable(points.data))
+    return points
 
 
 def condensed_rows(pairs: int) -> int:
@@ -38,12 +44,21 @@ def condensed_rows(pairs: int) -> int:
 def refuse_matrix(points: Points) -> None:
     """Refuse features that are plainly a distance matrix, which would score without error, and wrongly."""
     data, rows = points.data, points.data.shape[0]
-    square = rows > 2 and data.shape[1] == rows and not is_sparse(data)
-    if square and points.magnitude and not _fault(data, _ROUNDING * points.magnitude):
+    if rows < 3 or data.shape[1] != rows or not points.magnitude:
+        return
+    if is_sparse(data):
+        if not data.diagonal().any() and data.min() >= 0 and not (data != data.T).nnz:
+            raise InputError(f"X looks like a graph: {_MIRRORED}. {GRAPH_CURE} {_IF_FEATURES}")
+    elif not _fault(data, _ROUNDING * points.magnitude):
+        refuse_graph_matrix(_compilable(data), rows, points.magnitude)
         raise InputError(
-            'X looks like a distance matrix: square, symmetric and 0 on the diagonal. Pass metric="precomputed". '
-            "If these are features, reorder their columns."
+            f'X looks like a distance matrix: {_MIRRORED}. Pass metric="precomputed". {_IF_FEATURES}'
         )
+
+
+def _may_be_directed_graph(matrix: Array) -> bool:
+    """Whether the diagonal is empty and both triangles are used, as by each row's distances to its neighbours."""
+    return bool(matrix[0].any() and matrix[-1].any() and not matrix.diagonal().any() and matrix.min() >= 0)
 
 
 def _compilable(matrix: Array) -> Array:
@@ -57,7 +72,7 @@ def _filled(X: Any) -> Array:
         matrix: Array = X.toarray()
         if np.allclose(matrix[(matrix == 0).argmax(axis=-1)], matrix, atol=_ROUNDING * matrix.max()):
             return matrix
-    raise InputError("X is sparse, and its absent distances would count as 0. Give every distance.")
+    raise InputError(f"X is sparse, and its absent distances would count as 0. {GRAPH_CURE}")
 
 
 def _fault(matrix: Array, slack: float) -> str | None:

@@ -4,13 +4,14 @@ Each column becomes numbers from 0 up whose difference, capped at 1, is that col
 """
 
 from collections.abc import Mapping
+from datetime import date, datetime, time, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from clustervet.arrays import Floats
 from clustervet.errors import InputError
-from clustervet.inputs.points import as_frame, as_points, check_shape, is_numeric, is_sparse
+from clustervet.inputs.points import as_floats, as_frame, as_points, check_shape, is_numeric, is_sparse
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,28 +50,75 @@ def _as_any_frame(X: Any, metric: str) -> "pd.DataFrame":
 
 
 def _encode(name: Any, column: "pd.Series", metric: str) -> tuple[Floats, bool]:
-    import pandas as pd
-
-    missing = column.isna().to_numpy()
+    amounts = _amounts(column)
+    values = _category_codes(name, column) if amounts is None else amounts
+    missing = np.isnan(values)
     if metric == "hamming" and missing.any():
         raise InputError(
             f"X is missing a value at row {missing.argmax()}, column {name!r}. "
             'Drop the row, fill the cell, or use metric="gower", which takes missing cells.'
         )
-    if metric == "gower" and getattr(column.dtype, "ordered", False):
-        values = column.cat.codes.to_numpy(np.float64)
-    elif metric == "gower" and column.dtype.kind in "mM":
-        values = (column - column.min()).dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
-    elif metric == "gower" and is_numeric(column):
-        values = column.astype("Float64").to_numpy(np.float64, na_value=np.nan)
-    else:
-        return np.where(missing, np.nan, pd.factorize(column)[0]), True
+    if amounts is None:
+        return values, True
+    if metric == "hamming":
+        return _category_codes(name, column), True
     if np.isinf(values).any():
         raise InputError(
             f"X is infinite at row {np.isinf(values).argmax()}, column {name!r}. Correct the cell."
         )
-    present = values[~missing] if not missing.all() else np.zeros(1)
-    return np.where(missing, np.nan, (values - present.min()) / (np.ptp(present) or 1)), False
+    halves = values / 2  # a range of whole values could overflow
+    present = halves[~missing] if not missing.all() else np.zeros(1)
+    return (halves - present.min()) / (np.ptp(present) or 1), False
+
+
+def _amounts(column: "pd.Series") -> Floats | None:
+    """Numbers, times or ranks as floats, with NaN where a cell is missing. None for unordered categories."""
+
+    if getattr(getattr(column.dtype, "pyarrow_dtype", None), "ordered", False):
+        column = column.array.__arrow_array__().to_pandas()
+    if getattr(column.dtype, "ordered", False):
+        return np.where(column.isna(), np.nan, column.cat.codes)
+    if is_numeric(column):
+        return as_floats(column)
+    if column.dtype.kind not in "mM" or column.dtype.type is date:  # Arrow cannot subtract its days
+        return _times(column)
+    return as_floats((column - column.min()).dt.total_seconds())
+
+
+def _times(column: "pd.Series") -> Floats | None:
+    """Python's dates, durations and times of day, and pandas' periods, in seconds from the first."""
+    import pandas as pd
+
+    first = column.iloc[column.notna().argmax()]
+    if column.dtype == "category" or not isinstance(first, date | time | timedelta | pd.Period):
+        return None
+    codes, distinct = pd.factorize(column)
+    try:
+        seconds = [(_instant(cell) - _instant(first)).total_seconds() for cell in distinct]
+    except TypeError:
+        raise InputError(
+            f"X column {column.name!r} mixes times with other values, or with other kinds of time. "
+            "Convert it with pd.to_datetime(column, errors='coerce', utc=True), or leave it out."
+        ) from None
+    return np.asarray(np.append(seconds, np.nan)[codes])
+
+
+def _instant(cell: Any) -> Any:
+    if isinstance(cell, time):
+        return datetime.combine(date.min, cell)
+    return datetime.combine(cell, time.min) if type(cell) is date else getattr(cell, "start_time", cell)
+
+
+def _category_codes(name: Any, column: "pd.Series") -> Floats:
+    import pandas as pd
+
+    try:
+        codes = pd.factorize(column)[0]
+    except (TypeError, NotImplementedError):
+        raise InputError(
+            f"X column {name!r} holds lists or the like. Give each cell one value, or leave the column out."
+        ) from None
+    return np.where(codes < 0, np.nan, codes)
 
 
 def _as_column_weights(given: Any, columns: list[Any]) -> Floats:

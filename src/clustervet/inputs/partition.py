@@ -9,6 +9,7 @@ import numpy as np
 from clustervet.arrays import Array, Floats, Ints
 from clustervet.errors import InputError, Undefined
 from clustervet.inputs.labels import Labels, as_labels
+from clustervet.inputs.noise import marks_noise, noise_notes
 
 Noise = Literal["exclude", "cluster", "singletons"]
 
@@ -24,6 +25,7 @@ class Partition:
     names: Array
     sizes: Ints
     weights: Floats | None = None
+    notes: tuple[str, ...] = ()  # on how the labels were read, for the result
 
     @property
     def k(self) -> int:
@@ -126,22 +128,20 @@ def as_partition(
     slots, first, names = as_labels(labels, argument, n)
     slots = slots - first if first else slots
     sizes = np.bincount(slots if weights is None else slots[weights > 0], minlength=len(names))
-    is_noise = _matches(names, None if noise == "cluster" else noise_label)
-    kept = (sizes > 0) & ~is_noise
+    used = sizes > 0
+    is_noise = marks_noise(names, used, noise_label)
+    marks = np.flatnonzero(is_noise & used)
+    notes = noise_notes(names[marks], noise_label)
+    if noise == "cluster" and len(marks) > 1:
+        slots = np.where(is_noise[slots], marks[-1], slots)
+        sizes[marks] = [*[0] * (len(marks) - 1), sizes[marks].sum()]
+    kept = sizes > 0 if noise == "cluster" else used & ~is_noise
     codes = slots if kept.all() else np.where(kept, kept.cumsum() - 1, -1)[slots]
     if weights is not None:
         codes = np.where(weights > 0, codes, -1)
     if noise != "singletons" or not is_noise.any():
-        return Partition(codes, names[kept], sizes[kept], weights)
+        return Partition(codes, names[kept], sizes[kept], weights, notes)
     lone = np.flatnonzero(is_noise[slots] & (True if weights is None else weights > 0))
     codes[lone] = kept.sum() + np.arange(len(lone))
     names = np.concatenate((names[kept], names[slots[lone]]))
-    return Partition(codes, names, np.concatenate((sizes[kept], np.ones_like(lone))), weights)
-
-
-def _matches(names: Array, label: Any) -> Array:
-    if label is None:
-        return np.zeros(len(names), bool)
-    if names.dtype.kind in "OU" or isinstance(label, str):
-        return np.array([name == label or str(name) == str(label) for name in names.tolist()])
-    return np.asarray(names == label)
+    return Partition(codes, names, np.concatenate((sizes[kept], np.ones_like(lone))), weights, notes)

@@ -1,11 +1,13 @@
 """A table of numbers: an array, nested lists, a frame or a sparse matrix."""
 
 import sys
+from decimal import Decimal
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from clustervet.arrays import Array
+from clustervet.arrays import Array, Floats
 from clustervet.errors import InputError
 from clustervet.inputs.rows import is_pandas
 from clustervet.runtime.blocks import in_order, slices
@@ -42,7 +44,19 @@ def as_frame(X: Any) -> "pd.DataFrame | None":
 def is_numeric(column: "pd.Series") -> bool:
     from pandas.api.types import infer_dtype
 
-    return column.dtype.kind in "iufb" or (column.dtype == object and infer_dtype(column) in _NUMERIC)
+    if column.dtype != object:
+        return column.dtype.kind in "iufb" or column.dtype.type is Decimal
+    kind = infer_dtype(column)
+    if kind.startswith("mixed") and kind not in _NUMERIC:  # such as decimals among integers
+        return all(isinstance(cell, Real | Decimal) for cell in column.dropna())
+    return kind in _NUMERIC
+
+
+def as_floats(column: "pd.Series") -> Floats:
+    """A numeric column of any type, with NaN for every kind of missing cell."""
+    if column.dtype.kind == "O":
+        column = column.astype(object).where(column.notna(), np.nan)
+    return np.asarray(column.to_numpy(np.float64, na_value=np.nan))
 
 
 def as_points(X: Any) -> Points:
@@ -103,7 +117,12 @@ def _from_frame(frame: "pd.DataFrame") -> Array:
                 f"X column {name!r} is not numeric: row {row} holds {cells[row]!r}. "
                 f"Leave the column out, convert it to numbers, {_USE_GOWER}."
             )
-    return np.asarray(frame.astype("Float64").to_numpy(np.float64, na_value=np.nan))
+    return stacked_floats(frame)
+
+
+def stacked_floats(frame: "pd.DataFrame") -> Floats:
+    """`as_floats` of each column."""
+    return np.array([as_floats(column) for _, column in frame.items()]).reshape(frame.shape[::-1]).T
 
 
 def _magnitude(values: Array) -> float:

@@ -7,12 +7,20 @@ import numpy as np
 
 from clustervet.arrays import Floats
 from clustervet.errors import InputError
+from clustervet.inputs.lazy import computed
 
 
 def is_pandas(value: Any) -> bool:
     """Whether `value` is a pandas frame or series, without importing pandas to find out."""
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(value, pandas.DataFrame | pandas.Series)
+
+
+def lined_up(**arguments: Any) -> list[Any]:
+    """The arguments in memory, in the order given, with no doubt that their rows pair up by position."""
+    arguments = computed(**arguments)
+    check_aligned(**arguments)
+    return list(arguments.values())
 
 
 def check_aligned(**arguments: Any) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 
-class KernelCache(FunctionCache):
+class KernelCache(FunctionCache):  # type: ignore[misc]
     """Numba watches only a kernel's own file, and would keep old code that it inlined from another."""
 
     def __init__(self, function: Callable[..., Any]) -> None:

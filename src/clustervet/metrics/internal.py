@@ -14,6 +14,8 @@ from clustervet.inputs.partition import Partition, as_partition
 from clustervet.inputs.points import as_points
 from clustervet.inputs.rows import check_not_shuffled
 from clustervet.spaces import Space, as_space
+from clustervet.spaces.choose import metric_name
+from clustervet.spaces.functions import BOOLEAN, ESTIMATED
 from clustervet.spaces.others import FunctionSpace
 
 
@@ -40,6 +42,11 @@ def silhouette_score(
     if sample_size is not None:
         rows = _sample(space.n, sample_size, random_state)
         space, partition = space.subset(rows), partition.subset(rows)
+        if space.metric in ESTIMATED and not kwds.keys() & {
+            "V",
+            "VI",
+        }:  # from the sample, as scikit-learn does
+            space = as_space(space.data, metric)
     return float(_case(space, partition)["silhouettes"].values.mean())
 
 
@@ -67,14 +74,15 @@ def _checked(X: Any, labels: Any, metric: Any, kwds: dict[str, Any]) -> tuple[Sp
         )
     check_not_shuffled(X=X, labels=labels)
     options = {name: value for name, value in kwds.items() if name not in ("n_jobs", "working_memory")}
-    if metric != "precomputed" and (options or metric in ("haversine", "nan_euclidean")):
+    uncast = callable(metric) and metric_name(metric) in BOOLEAN  # scikit-learn casts to bool only by name
+    if metric != "precomputed" and (options or uncast or metric in ("haversine", "nan_euclidean")):
         from sklearn.metrics import pairwise_distances
 
         between = partial(pairwise_distances, metric=metric, **options)
         space: Space = FunctionSpace(as_points(X).data, str(metric), between=between)
     else:
         space = as_space(X, metric)
-    return space, as_partition(labels, space.n, noise="cluster")
+    return space, as_partition(labels, space.n, noise_label=None)
 
 
 def _case(space: Space, partition: Partition) -> Case:

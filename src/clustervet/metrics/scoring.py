@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from clustervet.analyses.charging import Charged, sign, value_of, without_tiny
+from clustervet.clusterers.foreign import steps_of
 from clustervet.engine import Case
 from clustervet.errors import InputError, Undefined
 from clustervet.indices import Index, select
 from clustervet.inputs.labels import as_labels
 from clustervet.inputs.partition import as_partition
+from clustervet.inputs.rows import as_weights
 from clustervet.spaces import Metric, as_space
 
 
@@ -21,30 +23,39 @@ class Scorer:
     metric: Metric
     transformed: bool
 
-    def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
+    def __call__(self, estimator: Any, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         from sklearn.base import clone
-        from sklearn.pipeline import Pipeline
 
-        features = X
-        while isinstance(estimator, Pipeline):
-            features = estimator[:-1].transform(features) if len(estimator) > 1 else features
-            estimator = estimator[-1]
-        predict = estimator.predict if hasattr(estimator, "predict") else clone(estimator).fit_predict
+        features, (*steps, last) = X, steps_of(estimator)
+        for step in steps:  # one by one, since a pipeline that ends in a stateless step counts as unfitted
+            features = (
+                step.transform(features)
+                if hasattr(step, "transform")
+                else clone(step).fit_transform(features)
+            )
+        predict = last.predict if hasattr(last, "predict") else clone(last).fit_predict
         try:
-            value = self._value(features if self.transformed else X, predict(features), y)
+            value = self._value(features if self.transformed else X, predict(features), y, sample_weight)
         except Undefined:
             worst = self.index.range[self.index.direction == "lower"]
             value = worst if math.isfinite(worst) else math.nan
         return sign(self.index) * value
 
-    def _value(self, X: Any, labels: Any, y: Any) -> float:
+    def _accept_sample_weight(self) -> bool:
+        """A search asks this of each scorer in a dict."""
+        return self.index.weighted
+
+    def _value(self, X: Any, labels: Any, y: Any, sample_weight: Any) -> float:
+        groups = as_labels(labels)
+        weights = as_weights(sample_weight, len(groups.slots))
         if self.index.kind == "internal":
-            space = as_space(X, self.metric)
-            return Charged(space, without_tiny(as_partition(labels, space.n))).value(self.index)
+            codes = without_tiny(as_partition(groups, weights=weights))
+            return Charged(as_space(X, self.metric), codes, weights=weights).value(self.index)
         if y is None:
             raise InputError(f"The index {self.index.name} needs known classes: call fit(X, y).")
-        groups = as_labels(labels)
-        return value_of(Case(truth=as_labels(y, "y", len(groups.slots)), groups=groups), self.index)
+        return value_of(
+            Case(truth=as_labels(y, "y", len(groups.slots)), groups=groups, weights=weights), self.index
+        )
 
 
 def scorer(index: str = "silhouette", *, metric: Metric = "euclidean", transformed: bool = True) -> Scorer:

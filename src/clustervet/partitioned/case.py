@@ -37,7 +37,9 @@ class StreamedCase(Case):
                 'noise="singletons". For those, call .compute() on it first.'
             )
         self.stream = stream = Stream(X, labels, truth, metric, noise, noise_label)
-        rows = {} if X is None else {"space": stream.space, "partition": stream.partition}
+        rows = (
+            {} if X is None else {"space": stream.space, "partition": stream.partition, "notes": stream.notes}
+        )
         super().__init__(**rows, **({} if truth is None else {"table": stream.table}))
 
     def sample_silhouettes(self, tolerance: float, rng: np.random.Generator) -> SampledSilhouettes | None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from clustervet.arrays import Floats
 from clustervet.errors import InputError
+from clustervet.inputs.lazy import check_shuffled_together, delayed_parts, is_dask, is_dask_frame
 from clustervet.inputs.rows import check_length
 from clustervet.runtime.blocks import slices, stay_serial
 
@@ -15,19 +16,12 @@ T = TypeVar("T")
 STREAMED_ROWS, _STREAMED_CELLS = 50_000, 2**24
 
 
-def is_dask(*values: Any) -> bool:
-    """Whether any of `values` is a Dask collection."""
-    return any(type(value).__module__.startswith("dask") for value in values)
-
-
-def gathered_if_small(*values: Any) -> tuple[Any, ...]:
-    """`values`, computed if they are so few that every index is within reach."""
+def is_large(X: Any) -> bool:
+    """Whether a Dask collection has too many rows or cells for every index to be within reach."""
     import dask
 
-    lead = next(value for value in values if is_dask(value))
-    rows, *columns = dask.compute(*(lead if _is_frame(lead) else _sized(lead)).shape)
-    small = rows <= STREAMED_ROWS and rows * math.prod(columns) <= _STREAMED_CELLS
-    return tuple(value.compute() if small and is_dask(value) else value for value in values)
+    rows, *columns = dask.compute(*(X if is_dask_frame(X) else _sized(X)).shape)
+    return bool(rows > STREAMED_ROWS or rows * math.prod(columns) > _STREAMED_CELLS)
 
 
 def aligned_parts(**arguments: Any) -> list[dict[str, Any]]:
@@ -35,14 +29,15 @@ def aligned_parts(**arguments: Any) -> list[dict[str, Any]]:
     import dask.array as da
 
     given = {name: value for name, value in arguments.items() if value is not None}
+    check_shuffled_together(**given)
     lead = next(value for value in given.values() if is_dask(value))
-    paired = {name for name, value in given.items() if _is_frame(lead) and _is_frame(value)}
+    paired = {name for name, value in given.items() if is_dask_frame(lead) and is_dask_frame(value)}
     paired = {name for name in paired if given[name].npartitions == lead.npartitions}
     lengths = () if paired == set(given) else _sized(lead).chunks[0]
 
     def pieces(name: str, value: Any) -> list[Any]:
         if name in paired:
-            return list(value.to_delayed())
+            return delayed_parts(value)
         array = _sized(value) if is_dask(value) else da.from_array(np.asarray(value), chunks=-1)
         check_length(name, len(array), sum(lengths))
         return list(array.rechunk((lengths, *array.shape[1:])).to_delayed().ravel())
@@ -81,12 +76,17 @@ def _tasks(function: Callable[..., Any], parts: list[dict[str, Any]]) -> list[An
     return [dask.delayed(run)(number, **part) for number, part in enumerate(parts)]
 
 
-def _is_frame(value: Any) -> bool:
-    return is_dask(value) and hasattr(value, "to_dask_array")
-
-
 def _sized(value: Any) -> Any:
     """A Dask array whose chunk lengths are known."""
-    if _is_frame(value):
-        return value.to_dask_array(lengths=True)
+    import dask
+    import dask.array as da
+
+    if is_dask_frame(value):  # its own to_dask_array would give it a shuffle of its own
+        parts, columns, dtype = delayed_parts(value), value.shape[1:], value.values.dtype
+        lengths = dask.compute(*map(dask.delayed(len), parts))
+        blocks = (
+            da.from_delayed(part.to_numpy(), (length, *columns), dtype)
+            for part, length in zip(parts, lengths, strict=True)
+        )
+        return da.concatenate(list(blocks))
     return value.copy().compute_chunk_sizes() if np.isnan(value.shape).any() else value

@@ -9,9 +9,11 @@ import numpy as np
 from clustervet.arrays import Array, Floats, Ints
 from clustervet.errors import InputError
 from clustervet.inputs.labels import Labels, as_labels
+from clustervet.inputs.lazy import is_dask_frame
 from clustervet.inputs.partition import Noise, Partition, as_partition
 from clustervet.inputs.points import as_points
 from clustervet.inputs.rows import check_aligned
+from clustervet.partitioned.features import parts_without_labels
 from clustervet.partitioned.parts import aligned_parts, map_parts, sum_parts
 from clustervet.spaces import Metric, Space, Vectors, as_space
 from clustervet.summaries.centres import DenseCentres
@@ -45,6 +47,9 @@ class Stream:
         self, X: Any, labels: Any, truth: Any, metric: Metric, noise: Noise, noise_label: Any
     ) -> None:
         parts = aligned_parts(X=X, labels=labels, truth=truth)
+        parts, notes = (
+            parts_without_labels(parts, metric) if is_dask_frame(X) and X.ndim == 2 else (parts, [])
+        )
         surveys = map_parts(lambda _, **pieces: _survey(metric, **pieces), parts)
         self._parts = [part for part, survey in zip(parts, surveys, strict=True) if survey]
         tables = [survey.table for survey in surveys if survey]
@@ -60,8 +65,9 @@ class Stream:
         sizes = self.table.cluster_sizes.astype(float)
         whole = as_partition(self.table.clusters, noise=noise, noise_label=noise_label, weights=sizes)
         self.partition = _Sizes(
-            np.empty(0, np.intp), whole.names, whole.mass.astype(np.int64), None, whole.coverage
+            np.empty(0, np.intp), whole.names, whole.mass.astype(np.int64), coverage=whole.coverage
         )
+        self.notes = (*notes, *whole.notes)
         self._codes = dict(zip(self.table.clusters.tolist(), whole.codes.tolist(), strict=True))
         self._tables = tables
 

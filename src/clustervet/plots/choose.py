@@ -1,5 +1,6 @@
 """From a result, and the kind of plot wanted, to the function that draws it."""
 
+from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -8,9 +9,8 @@ import numpy as np
 from clustervet.display import Result
 from clustervet.errors import InputError
 from clustervet.inputs.partition import as_partition
-from clustervet.inputs.rows import check_aligned
 from clustervet.plots.sketch import Sketch
-from clustervet.spaces import Metric, as_space
+from clustervet.spaces import Metric, as_space, features_beside
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -89,6 +89,7 @@ def kinds(result: Any) -> dict[str, tuple[Any, str]]:
 
 
 def _sketch(X: Any, labels: Any, metric: Metric) -> Sketch:
-    check_aligned(X=X, labels=labels)
+    X, (labels,), notes = features_beside(X, metric, labels=labels)
     space = as_space(X, metric)
-    return Sketch.of(space, as_partition(np.zeros(space.n, int) if labels is None else labels, space.n))
+    partition = as_partition(np.zeros(space.n, int) if labels is None else labels, space.n)
+    return replace(Sketch.of(space, partition), notes=tuple(notes))

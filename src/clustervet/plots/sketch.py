@@ -1,11 +1,13 @@
 """A sample of the rows, small enough to draw whatever the size of the data."""
 
+import textwrap
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from clustervet.arrays import Floats, Ints
+from clustervet.display import as_text
 from clustervet.inputs.partition import Partition
 from clustervet.spaces import Space, Vectors, coordinates
 from clustervet.spaces.vectors import ANGULAR, read_dense
@@ -22,6 +24,7 @@ class Sketch:
     space: Space
     codes: Ints
     partition: Partition
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, space: Space, partition: Partition) -> "Sketch":
@@ -40,7 +43,10 @@ class Sketch:
     def is_plane(self) -> bool:
         """Whether the data have two columns, which can be drawn as they are."""
         space = self.space
-        return isinstance(space, Vectors) and space.metric not in ANGULAR and space.data.shape[1] == 2
+        plain = isinstance(space, Vectors) and space.metric not in ANGULAR
+        return (
+            plain and space.data.shape[1] == 2 and space.unit < 1e300
+        )  # matplotlib's margins would overflow
 
     @cached_property
     def points(self) -> Floats:
@@ -66,6 +72,7 @@ class Sketch:
         return np.array(order)
 
     def sampled(self, drawn: int) -> str:
-        """What a title adds when a plot shows a sample."""
+        """What a title adds when a plot shows a sample, or leaves out columns."""
         rows = len(self.partition.codes)
-        return f"\n(a sample of {drawn:,} of {rows:,} rows)" if drawn < rows else ""
+        sample = f"\n(a sample of {drawn:,} of {rows:,} rows)" if drawn < rows else ""
+        return sample + "".join(f"\n{textwrap.fill(as_text(note), 50, max_lines=3)}" for note in self.notes)

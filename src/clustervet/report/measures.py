@@ -102,10 +102,9 @@ def _estimate(index: Index, case: Case, silhouette: Silhouette, samples: list[Ca
     if name == "silhouette":
         if silhouette.reason:
             return _left_out(index, silhouette.reason)
-        interval = tuple(np.clip(silhouette.interval, *index.range).tolist())
         return {
             "scores": {name: silhouette.value},
-            "intervals": {name: interval} if silhouette.estimated else {},
+            "intervals": {name: silhouette.interval} if silhouette.estimated else {},
         }
     if name not in _MEANS_OF_PAIRS:
         return _left_out(

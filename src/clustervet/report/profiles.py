@@ -93,7 +93,8 @@ def moments(numbers: Any, partition: Partition, shown: Ints) -> Moments:
         counts = np.broadcast_to(member.sum(axis=1)[:, None], sums.shape)
         return Moments(counts, sums, squares, np.zeros(width), np.full(width, scale))
     low, high = (extreme.reduce(numbers).astype(np.float64) for extreme in (np.fmin, np.fmax))
-    origin, unit = np.nan_to_num(low), np.where(high > low, high - low, 1.0)
+    origin, reach = np.nan_to_num(low / 2 + high / 2), high / 2 - low / 2  # the whole range could overflow
+    unit = np.where(reach > 0, reach, 1.0)
 
     def of(part: slice) -> Floats:
         values, member = (numbers[part] - origin) / unit, members(part)
@@ -112,10 +113,12 @@ def traits(subject: Subject, partition: Partition, shown: Ints, numeric: Moments
     groups, names = _grouped(partition, shown), partition.names[shown].tolist()
     sizes = np.bincount(groups + 1, minlength=len(shown) + 2)[1:]
     terms, found = is_sparse(subject.numbers), list[list[Trait]]([] for _ in shown)
-    categories = subject.categories | subject.context
+    amounts = {name: c.names[c.codes] for name, c in subject.context.items() if c.names.dtype.kind == "f"}
+    categories = subject.categories | {name: c for name, c in subject.context.items() if name not in amounts}
     # In standard errors: about the largest of this many chance differences, and one more.
     bar = 1 + np.sqrt(
-        2 * np.log(len(shown) * (len(subject.names) + sum(c.k for c in categories.values())) + 1)
+        2
+        * np.log(len(shown) * (len(subject.names) + len(amounts) + sum(c.k for c in categories.values())) + 1)
     )
     least = np.maximum(
         _LEAST_EFFECT, bar * np.sqrt(1 / np.maximum(sizes, 1) + 1 / np.maximum(sizes.sum() - sizes, 1))
@@ -123,6 +126,9 @@ def traits(subject: Subject, partition: Partition, shown: Ints, numeric: Moments
     if numeric is not None:
         for place, j, *figures in _differences(numeric, least, _TERMS):
             found[place].append(Trait(names[place], subject.names[j], None, *figures))
+    for column, values in amounts.items():
+        for place, _, *figures in _differences(moments(values[:, None], partition, shown), least, 1):
+            found[place].append(Trait(names[place], column, None, *figures))
     for column, levels in categories.items():
         for place, j, *figures in _differences(
             _shares(levels, groups, partition, len(shown) + 1), least, 1, True

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from clustervet.clusterers.pipelines import selects_columns, through_pipeline
 from clustervet.errors import InputError
 from clustervet.inputs.partition import Partition, as_partition
-from clustervet.inputs.points import as_frame, is_numeric
+from clustervet.inputs.points import as_floats, as_frame, is_numeric, stacked_floats
 from clustervet.inputs.rows import check_aligned, check_length
 from clustervet.report.words import listed
-from clustervet.spaces import Metric, Space, as_space
+from clustervet.spaces import Metric, Space, as_space, without_labels
 from clustervet.spaces.choose import metric_name
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class Subject:
     """`numbers` has a column for each of `names`; it may be sparse or hold NaN, and is None if there is none.
 
     `categories` are the features that are not numbers, and `context` the columns that are not features.
+    The levels of a numeric one are its values, as floats.
     """
 
     table: Any
@@ -51,11 +53,18 @@ def take_columns(X: Any, **arguments: Any) -> tuple[Any, list[Any]]:
     return X if frame is None else frame.drop(columns=list(named.values())), list(arguments.values())
 
 
-def as_subject(X: Any, metric: Metric, context: Any, columns: Any, row_names: Any) -> Subject:
-    """Check `X`. Under a numeric metric, a frame's text and dates are set aside as context."""
-    frame, notes = as_frame(X), []
-    frame, aside = _context(frame, context)
-    mixed = metric_name(metric) in ("gower", "hamming")
+def as_subject(
+    X: Any, metric: Metric, context: Any, columns: Any, row_names: Any, labellings: list[Any], clusterer: Any
+) -> tuple[Subject, Any]:
+    """Check `X`. Under a numeric metric, a frame's text and dates are set aside as context.
+
+    Also returns what is left to fit of `clusterer`, if it is a pipeline.
+    """
+    frame, aside = _context(as_frame(X), context)
+    columns = None if columns is None else list(columns)
+    all_named = frame is not None and columns is not None and len(columns) == frame.shape[1]
+    frame, notes = without_labels(frame, metric, [] if all_named else labellings)
+    mixed = metric_name(metric) in ("gower", "hamming") or selects_columns(clusterer)
     if frame is not None and not mixed and (words := _word_columns(frame)):
         aside |= {name: frame[name] for name in words}
         frame = frame.drop(columns=words)
@@ -63,13 +72,18 @@ def as_subject(X: Any, metric: Metric, context: Any, columns: Any, row_names: An
             f"Not numbers, so not in the distances: {listed(words, 8)}. They only describe the clusters; "
             'metric="gower" would use them.'
         )
-    table = X if frame is None else frame
+    table, clusterer, columns, steps = through_pipeline(
+        X if frame is None else frame, clusterer, metric, columns=columns
+    )
     space = as_space(table, metric)
     numbers, names, categories = _features(space, table, columns)
     for name, values in aside.items():
         check_length(f"context column {name!r}", len(values), space.n)
     row_name = _row_namer(row_names, frame, space.n)
-    return Subject(table, space, numbers, names, _encoded(categories), _encoded(aside), row_name, notes)
+    described = _encoded(aside, numbers=True)
+    return Subject(
+        table, space, numbers, names, _encoded(categories), described, row_name, notes + steps
+    ), clusterer
 
 
 def _context(frame: "pd.DataFrame | None", context: Any) -> tuple["pd.DataFrame | None", dict[Any, Any]]:
@@ -121,7 +135,7 @@ def _features(space: Space, X: Any, columns: Any) -> tuple[Any, list[str], dict[
     numeric = np.array(
         [space.metric == "gower" and c.dtype.kind != "b" and is_numeric(c) for _, c in frame.items()]
     )
-    numbers = frame.loc[:, numeric].astype("Float64").to_numpy(np.float64, na_value=np.nan)
+    numbers = stacked_floats(frame.loc[:, numeric])
     return (
         numbers if numeric.any() else None,
         list(frame.columns[numeric]),
@@ -129,13 +143,19 @@ def _features(space: Space, X: Any, columns: Any) -> tuple[Any, list[str], dict[
     )
 
 
-def _encoded(columns: Mapping[Any, Any]) -> dict[str, Partition]:
-    """The columns that have a few values each, with missing cells as one more."""
+def _encoded(columns: Mapping[Any, Any], numbers: bool = False) -> dict[str, Partition]:
+    """The columns that have a few values each, with missing cells as one more; with `numbers`, all numeric ones."""
     encoded = {}
     for name, values in columns.items():
         import pandas as pd
 
-        codes, levels = pd.factorize(pd.Series(values), use_na_sentinel=False)
+        column = values.to_pandas() if hasattr(type(values), "to_pandas") else pd.Series(values)
+        if numbers and is_numeric(column) and pd.api.types.infer_dtype(column) != "boolean":
+            floats = as_floats(column)
+            codes, levels = pd.factorize(np.where(np.isinf(floats), np.nan, floats), use_na_sentinel=False)
+            encoded[str(name)] = Partition(codes, levels, np.bincount(codes))
+            continue
+        codes, levels = pd.factorize(column, use_na_sentinel=False)
         if 1 < len(levels) <= min(_MOST_LEVELS, len(codes) // 2):
             texts = np.array(
                 [

@@ -11,7 +11,7 @@ from clustervet.arrays import Seed
 from clustervet.clusterers import Clusterer, as_clusterer
 from clustervet.errors import InputError
 from clustervet.inputs.partition import Noise, as_partition
-from clustervet.inputs.rows import check_aligned
+from clustervet.inputs.rows import lined_up
 from clustervet.inputs.settings import as_generator
 from clustervet.report.inquiry import Inquiry
 from clustervet.report.measures import chosen_indices, measure
@@ -44,14 +44,16 @@ def vet(
     ----------
     X : array, frame or sparse matrix
         Under a numeric metric, a frame's text and date columns become `context`, and the report says so.
+        Its columns that repeat `labels` or `truth` are left out, unless `columns` names every column.
     labels, truth, sample_weight : sequence, or the name of a column of `X`
         Without `labels`, `clusterer` makes them or, failing that, `choose_k`.
     clusterer : name, (name, parameters), estimator or function, optional
-        What made the labels, which is never guessed. It adds significance and stability.
+        What made the labels, which is never guessed. It adds significance and stability. A pipeline is
+        vetted in the columns that its last step sees.
     k : int, optional
         The number of clusters for `clusterer`. By default that of `labels`, or the best.
     context : column names, or a table, optional
-        Categories that describe the clusters, but are no part of the distances.
+        Categories and numbers that describe the clusters, but are no part of the distances.
     columns, row_names : sequence, optional
         Names for the report, such as a vectorizer's terms. By default a frame's columns and index.
     indices : names or "all", optional
@@ -73,11 +75,13 @@ def vet(
     >>> cv.vet(X, np.minimum(groups, 1), rng=0).findings[0].title
     'Cluster 1 holds more than one group'
     """
+    X, labels, truth, sample_weight, context = lined_up(
+        X=X, labels=labels, truth=truth, sample_weight=sample_weight, context=context
+    )
     X, (labels, truth, sample_weight) = take_columns(
         X, labels=labels, truth=truth, sample_weight=sample_weight
     )
-    check_aligned(X=X, labels=labels, truth=truth, sample_weight=sample_weight)
-    subject = as_subject(X, metric, context, columns, row_names)
+    subject, clusterer = as_subject(X, metric, context, columns, row_names, [labels, truth], clusterer)
     space, inquiry = subject.space, Inquiry(subject, _clusterer(clusterer, k, subject), _seed(rng))
     chosen = chosen_indices(indices, space.n, truth is not None)
     if labels is None:
@@ -88,6 +92,7 @@ def vet(
     partition = case["partition"]
     if noise == "singletons":  # that suits the indices; to the tests, lone rows are noise still
         partition = as_partition(case["groups"], noise_label=noise_label, weights=case["weights"])
+    subject.notes.extend(partition.notes)
     evidence = inquiry.evidence(partition, scores, silhouette)
     settings = {
         "seed": inquiry.seed,

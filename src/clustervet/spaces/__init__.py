@@ -3,6 +3,17 @@
 from clustervet.spaces.base import Space
 from clustervet.spaces.choose import Gower, Metric, as_space
 from clustervet.spaces.embedding import coordinates
+from clustervet.spaces.features import features_beside, without_labels
 from clustervet.spaces.vectors import SparseVectors, Vectors
 
-__all__ = ["Gower", "Metric", "Space", "SparseVectors", "Vectors", "as_space", "coordinates"]
+__all__ = [
+    "Gower",
+    "Metric",
+    "Space",
+    "SparseVectors",
+    "Vectors",
+    "as_space",
+    "coordinates",
+    "features_beside",
+    "without_labels",
+]

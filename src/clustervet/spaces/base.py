@@ -8,6 +8,11 @@ from clustervet.arrays import Floats, Ints
 from clustervet.kernels.distances import Operands, distances
 
 
+def unit_of(magnitude: float) -> float:
+    """What data whose largest cell has this size are divided by."""
+    return 1.0 if 1e-30 < magnitude < 1e30 or not magnitude else 2.0 ** (math.frexp(magnitude)[1] - 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Space:
     """Checked rows under one metric.
@@ -47,6 +52,10 @@ class Space:
     def block(self, rows: Ints, cols: Ints) -> Floats:
         """The distances from each of `rows` to each of `cols`. Read only."""
         return distances(self.operands(rows, cols))
+
+    def divided(self, unit: float) -> Self:
+        """The space of the data over `unit`."""
+        return self if unit == 1 else replace(self, data=self.data / unit, unit=self.unit / unit)
 
     def subset(self, rows: Ints) -> Self:
         """The space of some rows, in the order given, with the same distances between them."""

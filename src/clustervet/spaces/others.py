@@ -77,6 +77,9 @@ class FunctionSpace(Space):
     def block_side(self) -> int:
         return min(super().block_side, self.side)
 
+    def divided(self, unit: float) -> Self:
+        return replace(self, unit=self.unit / unit)  # `between` has the unit built in
+
     def operands(self, rows: Ints, cols: Ints) -> kernels.Operands:
         block = self.between(read_dense(self.data, rows), read_dense(self.data, cols))
         block[rows[:, None] == cols] = 0

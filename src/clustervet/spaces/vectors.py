@@ -42,8 +42,10 @@ class Vectors(Space):
     def features(self, rows: Ints | slice, dtype: Any = np.float64) -> Any:
         """The coordinates of `rows`, in which the metric is (squared) Euclidean or Manhattan. Read only."""
         values = read_dense(self.data, rows, np.float64 if self.metric in ANGULAR else dtype)
-        if self.unit != 1:
-            values = values / self.unit
+        if self.unit != 1:  # a direction has no unit, so there each row takes its own
+            values = values / (
+                np.abs(values).max(axis=1, keepdims=True) if self.metric in ANGULAR else self.unit
+            )
         if self.metric == "correlation":
             values = values - values.mean(axis=1, keepdims=True)
         if self.metric in ANGULAR:
@@ -76,7 +78,10 @@ class SparseVectors(Vectors):
 
     def features(self, rows: Ints | slice, dtype: Any = np.float64) -> Any:
         values = self.data[rows].astype(np.float64)
-        values.data /= self.unit
+        if self.unit != 1 and self.metric in ANGULAR:
+            values.data /= abs(values).max(axis=1).toarray().ravel().repeat(np.diff(values.indptr))
+        else:
+            values.data /= self.unit
         if self.metric in ANGULAR:
             values.data /= np.sqrt(2 * values.power(2).sum(axis=1)).repeat(np.diff(values.indptr))
         return values

@@ -27,6 +27,8 @@ def build_tree(space: Space, linkage: str, distances: Floats | None = None) -> T
             f"{linkage} linkage needs Euclidean distances, not {space.metric}. Use average linkage."
         )
     merges = hierarchy.linkage(condensed(space) if distances is None else distances, linkage)
+    if math.isinf(float(merges[:, 2].max()) * space.distance_unit):
+        raise InputError(f"The tree's heights are past the largest float. Divide X by {space.unit:.0e}.")
     merges[:, 2] *= space.distance_unit
     return as_tree(merges)
 

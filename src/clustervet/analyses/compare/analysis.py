@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clustervet.analyses.charging import sign
+from clustervet.analyses.charging import sign, unit_to_score_in
 from clustervet.analyses.compare.candidates import by_name, labellings
 from clustervet.analyses.compare.merits import Merits, by_indices, by_valleys
 from clustervet.analyses.compare.result import Comparison
@@ -18,10 +18,9 @@ from clustervet.engine import Case, Scores, score, score_many
 from clustervet.errors import InputError
 from clustervet.indices import INDICES, Index, select
 from clustervet.inputs.labels import as_labels
-from clustervet.inputs.rows import check_aligned
 from clustervet.inputs.settings import as_generator
 from clustervet.runtime.replicates import Failure
-from clustervet.spaces import Metric, as_space
+from clustervet.spaces import Metric, as_space, features_beside
 
 _INPUTS = ("space", "partition", "groups", "truth")
 
@@ -60,7 +59,10 @@ def compare(
     'two'
     """
     named, rng = by_name(candidates), as_generator(rng)
-    check_aligned(X=X, truth=truth, **{f"candidates[{key!r}]": one for key, one in named.items()})
+    given = {key: one for key, one in named.items() if not is_clusterer(one)}
+    arguments = {f"candidates[{key!r}]": one for key, one in given.items()}
+    X, (truth, *aligned), notes = features_beside(X, metric, truth=truth, **arguments)
+    named |= zip(given, aligned, strict=True)
     chosen = select(indices, ["internal"] if truth is None else ["internal", "external"])
     space = as_space(X, metric)
     classes = None if truth is None else as_labels(truth, "truth", space.n)
@@ -90,6 +92,7 @@ def compare(
         table=table,
         scores={key: scores[key] for key in named},
         failures=failures,
+        notes=(*notes, *dict.fromkeys(note for case in cases.values() for note in case["notes"])),
         cases={
             key: Case(**{name: case[name] for name in _INPUTS if name in case}) for key, case in cases.items()
         },
@@ -101,6 +104,10 @@ def _merits(cases: list[Case], scores: list[Scores], asked: list[Index], rng: np
     if not directed and "truth" in cases[0]:
         directed = [INDICES["adjusted_rand"]]
         scores = [score(case, directed) for case in cases]
+    if any(unit_to_score_in(space := cases[0]["space"], index) != 1 for index in directed):
+        inputs = ({name: case[name] for name in _INPUTS if name in case} for case in cases)
+        cases = [Case(**own | {"space": space.divided(space.unit)}) for own in inputs]
+        scores = score_many(cases, directed)
     return by_indices(cases, scores, directed) if directed else by_valleys(cases, rng)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from clustervet.arrays import Floats, Ints, Seed
 from clustervet.display import Result, Table, as_text, show
 from clustervet.errors import InputError, Undefined
+from clustervet.indices import INDICES
 from clustervet.inputs.settings import as_generator
 from clustervet.runtime.replicates import Failure, attempts
 
@@ -71,7 +72,9 @@ def jackknife(
     freedom, difference = max((min(n // size, behind) - 1) / (1 + skew**2), 1), values[0] - values[1]
     margin = float(stdtrit(freedom, (1 + level) / 2)) * error
     pvalue = float(2 * stdtr(freedom, -abs(difference) / error)) if error else float(not difference)
-    interval, (first, second) = (difference - margin, difference + margin), map(as_text, names)
+    low, high = INDICES[index].range if index in INDICES else (-math.inf, math.inf)
+    interval = (max(difference - margin, low - high), min(difference + margin, high - low))
+    first, second = map(as_text, names)
     verdict = (
         f"{index} is {show(values[0])} for {first} and {show(values[1])} for {second}. The difference, "
         f"{show(difference)}, is {'more than' if pvalue <= 1 - level else 'within'} chance ({100 * level:g}% interval "

@@ -41,6 +41,8 @@ class Comparison(Result):
         One row for each candidate, best first, with its merit (higher is better), indices and a note.
     scores, labels, failures : mapping
         Each candidate's `Scores` (all NaN if it failed); its labels; or why it has none.
+    notes : tuple of str
+        As for `Scores`.
     agreement, agreement_matrix
         The adjusted Rand index between every two candidates, in the order of `ranking`.
     """
@@ -52,6 +54,7 @@ class Comparison(Result):
     table: Table
     scores: Mapping[Any, Scores]
     failures: Mapping[Any, str]
+    notes: tuple[str, ...]
     cases: Mapping[Any, Case] = field(metadata=HIDDEN)
 
     @cached_property
@@ -153,6 +156,7 @@ class Comparison(Result):
         notes = zip(self.ranking, self.table["note"], strict=True)
         return [
             self.reason,
+            *self.notes,
             self.table.select("candidate", "rank", "clusters", "noise", "merit", *shown),
             *(f"{as_text(key)}: {as_text(note)}" for key, note in notes if note and note not in self.reason),
             *([self.agreement] if 1 < len(self.ranking) <= _AGREEMENT_SHOWN else []),

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from clustervet.analyses.nulls import models
+from clustervet.analyses.nulls.sparse import shuffled_sparse
 from clustervet.analyses.subsample import some_rows
 from clustervet.arrays import Floats
 from clustervet.errors import InputError
@@ -60,6 +61,9 @@ def as_null(name: str, space: Space, bounds: Any = None, *, same_spread: bool = 
         draw = models.same_spread(table, draw)
     if name == "shuffle" and space.metric in ANGULAR:  # a row can come out with no direction
         return lambda rng: as_space(draw(rng), space.metric)
+    if like.unit > 1:  # a draw may reach further than the data, and so past the largest float
+        most = np.finfo(float).max / like.unit
+        return lambda rng: replace(like, data=draw(rng).clip(-most, most) * like.unit)
     return lambda rng: replace(like, data=draw(rng) * like.unit)
 
 
@@ -107,13 +111,7 @@ def _check(name: str, space: Space) -> None:
 
 
 def _shuffled_sparse(space: SparseVectors, rng: np.random.Generator) -> Space:
-    """Each entry keeps its column and takes another's row, so that no row is left empty."""
-    from scipy.sparse import csr_array
-
-    entries = space.data.tocoo()
-    return replace(
-        space, data=csr_array((entries.data, (rng.permutation(entries.row), entries.col)), entries.shape)
-    )
+    return replace(space, data=shuffled_sparse(space.data, rng, fill_rows=space.metric in ANGULAR))
 
 
 def _of_mixed(name: str, space: MixedSpace) -> Null:

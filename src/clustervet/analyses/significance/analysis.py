@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from clustervet.analyses import tendency as groups_test
-from clustervet.analyses.charging import NOISE_RULE, Charged, value_of
+from clustervet.analyses.charging import NOISE_RULE, Charged, unit_to_score_in, value_of
 from clustervet.analyses.nulls import Null, as_null, own_null, plausible_nulls
 from clustervet.analyses.significance.result import (
     CUSTOM,
@@ -21,15 +21,15 @@ from clustervet.analyses.significance.result import (
 )
 from clustervet.analyses.subsample import LEVEL, sample_note, some_rows, successes
 from clustervet.arrays import Seed
-from clustervet.clusterers import Clusterer, as_clusterer, is_clusterer
+from clustervet.clusterers import Clusterer, as_clusterer, is_clusterer, through_pipeline
+from clustervet.clusterers.views import as_given
 from clustervet.engine import Case
 from clustervet.errors import InputError, Undefined
 from clustervet.indices import INDICES, Index, select
 from clustervet.inputs.labels import as_labels
-from clustervet.inputs.rows import check_aligned
 from clustervet.inputs.settings import as_generator, check_count
 from clustervet.runtime.replicates import replicates
-from clustervet.spaces import Metric, Space, as_space
+from clustervet.spaces import Metric, Space, as_space, features_beside
 
 Score: TypeAlias = Callable[[np.random.Generator], float]
 SAFE = "safe"
@@ -59,7 +59,7 @@ def significance(
         As for `evaluate`.
     clusterer : name, estimator or function
         It is fitted again on every draw, with any other keywords (such as `k=3`) as its parameters. With `truth`
-        it may be labels.
+        it may be labels. A pipeline is scored in the columns that its last step sees.
     index : str
         By default "sse"; "silhouette" under metrics that have no centres; "adjusted_rand" with `truth`.
     null : name, names or function
@@ -97,19 +97,27 @@ def significance(
             "An internal index needs a clusterer, which is fitted again on null data: any labels beat shuffled "
             'ones. Give one, as in "kmeans", k=3; or give truth, to test labels against known classes.'
         )
-    whole = as_space(X, metric)
-    chosen, method = _internal_index(index, whole), as_clusterer(clusterer, **params).for_data(whole, X)
+    prepare = partial(through_pipeline, clusterer=clusterer, metric=metric, params=params)
+    table, method, _, notes = prepare(X)
+    whole = as_space(table, metric)
+    chosen, method = _internal_index(index, whole), as_clusterer(method, **params).for_data(whole, table)
     rows = some_rows(whole.n, max_rows, rng)
-    space, notes = whole.subset(rows), sample_note(len(rows), whole.n)
+    space, notes = whole.subset(rows), notes + sample_note(len(rows), whole.n)
     safe = isinstance(null, str) and null == SAFE and bounds is None
-    nulls = {CUSTOM: own_null(null, X, metric, space.n)} if callable(null) else _named(null, space, bounds)
+    raw = table is not X and (callable(null) or bounds is not None)  # these speak of the columns as given
+    like = as_space(X, metric).subset(rows) if raw else space
+    nulls = {CUSTOM: own_null(null, X, metric, space.n)} if callable(null) else _named(null, like, bounds)
+    if raw:
+        nulls = {name: partial(_prepared, draw, prepare, metric) for name, draw in nulls.items()}
 
-    observed = Charged(space, method.labels(space, rng))
+    if (unit := unit_to_score_in(space, chosen)) != 1:
+        notes.append(f"The {chosen.name} is beyond the range of floats, so it is given for X / {unit:.6g}.")
+    observed = Charged(space.divided(unit), method.labels(space, rng))
     if (noise := np.mean(observed.codes < 0)) and noise < 1 and chosen.name != "dbcv":
         notes.append(f"{noise:.1%} of the rows are noise. Here and under the null, each {NOISE_RULE}.")
     if safe and tendency is None:
         tendency = groups_test.tendency(whole, rng=rng, repeats=1, n_resamples=0)
-    draws = {name: partial(_refitted, draw, method, chosen) for name, draw in nulls.items()}
+    draws = {name: partial(_refitted, draw, method, chosen, unit) for name, draw in nulls.items()}
     groups = tendency.pvalue if safe and tendency is not None else None
     return _test(chosen, str(method), observed.value, draws, count, rng, (space.n, whole.n), notes, groups)
 
@@ -127,9 +135,12 @@ def _against_shuffles(
     chosen = _directed(index, "external")
     if chosen.kind != "external":
         raise InputError(f"The index {index} does not use truth. Leave truth out, or name an external index.")
-    check_aligned(X=X, labels=clusterer, truth=truth)
-    name, labels = "the labels", clusterer
+    X, (labels, truth), notes = features_beside(
+        X, metric, labels=None if is_clusterer(clusterer) else clusterer, truth=truth
+    )
+    name, notes = "the labels", notes if labels is None else []
     if is_clusterer(clusterer):
+        X, clusterer, _, _ = through_pipeline(X, clusterer, metric, params)
         space = as_space(X, metric)
         method = as_clusterer(clusterer, **params).for_data(space, X)
         name, labels = str(method), method.labels(space, rng)
@@ -145,7 +156,7 @@ def _against_shuffles(
         )
 
     observed = partial(value_of, Case(truth=classes, groups=groups))
-    return _test(chosen, name, observed, {PERMUTATION: shuffled}, count, rng, (n, n), [], None)
+    return _test(chosen, name, observed, {PERMUTATION: shuffled}, count, rng, (n, n), notes, None)
 
 
 def _test(
@@ -200,9 +211,13 @@ def _test(
     )
 
 
-def _refitted(draw: Null, method: Clusterer, index: Index, rng: np.random.Generator) -> float:
+def _refitted(draw: Null, method: Clusterer, index: Index, unit: float, rng: np.random.Generator) -> float:
     space = draw(rng)
-    return Charged(space, method.labels(space, rng)).value(index)
+    return Charged(space.divided(unit), method.labels(space, rng)).value(index)
+
+
+def _prepared(draw: Null, prepare: Callable[..., Any], metric: Metric, rng: np.random.Generator) -> Space:
+    return as_space(prepare(as_given(draw(rng), None)).X, metric)
 
 
 def _or_nan(draw: Score, rng: np.random.Generator) -> float:
