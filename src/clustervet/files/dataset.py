@@ -57,8 +57,8 @@ class Dataset:
         Each row's weight.
     scaling : dict
         The centre and spread of each feature that was scaled, by name.
-    categories : dict of arrays
-        Columns of few distinct values that are not features, as text.
+    categories, amounts : dict of arrays
+        Columns that are not features: those of few distinct values as text, and measurements as floats.
     rows : array of int
         Where each row of `X` is among the rows read, from 0.
     inputs : tuple of Path
@@ -72,6 +72,7 @@ class Dataset:
     weights: Floats | None = field(repr=False)
     scaling: dict[str, tuple[float, float]] = field(repr=False)
     categories: dict[str, Array] = field(repr=False)
+    amounts: dict[str, Floats] = field(repr=False)
     rows: Ints = field(repr=False)
     inputs: tuple[Path, ...]
     record: Record

@@ -3,7 +3,9 @@
 import csv
 import io
 import re
-from collections import Counter
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import BinaryIO, TextIO
 
@@ -15,52 +17,44 @@ import pyarrow.compute as pc
 from clustervet.arrays import Ints
 from clustervet.errors import InputError
 from clustervet.files.grid import Grid
-from clustervet.files.layout import lay_out
-from clustervet.files.limits import LIMITS, check_limit
-from clustervet.files.numbers import is_number
+from clustervet.files.layout import Ragged, lay_out
+from clustervet.files.limits import LIMITS, check_limit, check_shape
+from clustervet.files.separators import (
+    GAP,
+    NO_SEPARATOR,
+    SEPARATORS,
+    SPACE,
+    evened,
+    likeliest_separator,
+    may_name_rows,
+    without_long_cells,
+)
 from clustervet.files.table import Cells, Dialect, Table
+from clustervet.files.weka import ARFF_START, read_arff
 
 BLOCK = 2**21
-SAMPLE_LINES, SAMPLE_WIDTH = 200, 50
 # Among all code pages, a few accents amid numbers are too little to go on, and guesses go wrong.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-SPACE, GAP = " ", "  "  # any run of spaces; a run of two or more, so that a cell may hold one
-SEPARATORS = {
-    "\t": "tabs",
-    ";": "semicolons",
-    "|": "bars",
-    ",": "commas",
-    SPACE: "spaces",
-    GAP: "aligned spaces",
-}
-NO_SEPARATOR = "\x1f"
+# Words of accented letters alone, which is how other scripts read in Windows-1252.
+_NOT_LATIN = re.compile(rb"[\xa1-\xff]{3,}|(?<![A-Za-z])[\xc0-\xff]{2}(?![A-Za-z])")
+_reading = threading.Lock()
 
 
 def read_delimited(stream: BinaryIO, dialect: Dialect) -> Table:
-    sample = _scan(stream)
-    encoding = (
-        dialect.encoding
-        or chardet.detect(sample, max_bytes=len(sample), include_encodings=ENCODINGS)["encoding"]
-    )
-    if encoding is None:
-        raise InputError("it is not text, xlsx, Parquet or .npy; save it as one, or name its --encoding")
-    stream.seek(0)
+    sample, lines = _scan(stream)
+    encoding = dialect.encoding or _encoding(sample)
     try:
-        with io.TextIOWrapper(stream, encoding, newline="") as text:
-            grid, separator = _split(text, dialect)
+        with _long_cells():
+            table = _read(stream, encoding, dialect, lines)
     except (UnicodeError, LookupError):
         raise InputError(f"it cannot be read as {encoding} text; name its encoding with --encoding") from None
-    table = lay_out(grid, dialect, unit="line", row_names=separator in ("\t", SPACE, GAP))
-    table.separator, table.encoding = separator, encoding.lower()
-    layout = (
-        "" if separator == NO_SEPARATOR else f" separated by {SEPARATORS.get(separator, repr(separator))}"
-    )
-    table.format = f"{table.encoding} text{layout}"
+    table.encoding = encoding.lower()
+    table.format = f"{table.encoding} {table.format}"
     return table
 
 
-def _scan(stream: BinaryIO) -> bytes:
-    """Check the size before anything is kept, and return the first block that shows the encoding."""
+def _scan(stream: BinaryIO) -> tuple[bytes, int]:
+    """Check the size before anything is kept. Returns the first block that shows the encoding, and the lines."""
     sample, size, lines = b"", 0, 0
     while block := stream.read(BLOCK) + stream.readline(BLOCK):
         size, lines = size + len(block), lines + block.count(b"\n")
@@ -70,7 +64,57 @@ def _scan(stream: BinaryIO) -> bytes:
             sample = block
     if not sample:
         raise InputError("it is empty")
-    return sample
+    return sample, lines
+
+
+def _encoding(sample: bytes) -> str:
+    # Not at the very start, where chardet takes a name such as ARROW1 for the signature of a binary format.
+    sample = b"  " + sample if sample[:2].isalnum() else sample
+    encoding = chardet.detect(sample, max_bytes=len(sample), include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
+        raise InputError("it is not text, xlsx, Parquet or .npy; save it as one, or name its --encoding")
+    accents = len(sample) - len(sample.translate(None, bytes(range(128, 256))))
+    if encoding.lower().endswith("1252") and 2 * len(b"".join(_NOT_LATIN.findall(sample))) > accents:
+        raise InputError(
+            "its text is neither Unicode nor Western European; name its --encoding, such as cp1251"
+        )
+    return encoding
+
+
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """The csv module's limit on a cell is the whole process's, so it is borrowed."""
+    with _reading:
+        before = csv.field_size_limit(LIMITS["characters in a line"])
+        try:
+            yield
+        finally:
+            csv.field_size_limit(before)
+
+
+def _read(stream: BinaryIO, encoding: str, dialect: Dialect, lines: int, doubled_tabs: bool = False) -> Table:
+    stream.seek(0)
+    text = io.TextIOWrapper(stream, encoding, newline="")
+    block, separator = _block(text), dialect.separator
+    if ARFF_START.match(block):
+        return read_arff(block + text.read())
+    if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', block):  # Excel's own convention
+        block, separator = block[declared.end() :], separator or declared[1]
+    head = _lines(without_long_cells(block))
+    separator = separator or likeliest_separator(head, dialect)
+    grid = _split(block, text, separator, dialect, lines, doubled_tabs)
+    text.detach()
+    try:
+        table = lay_out(grid, dialect, unit="line", row_names=may_name_rows(head, separator))
+    except Ragged:
+        if separator == "\t" and not doubled_tabs:  # typed by hand, to line up the columns
+            with suppress(InputError):
+                return _read(stream, encoding, dialect, lines, doubled_tabs=True)
+        raise
+    table.notes += ["Read tabs in a row as one, which gives every line the same cells."] * doubled_tabs
+    layout = f" separated by {SEPARATORS.get(separator, repr(separator))}" * (separator != NO_SEPARATOR)
+    table.separator, table.format = separator, f"text{layout}"
+    return table
 
 
 def _block(text: TextIO) -> str:
@@ -84,30 +128,23 @@ def _lines(block: str) -> list[str]:
     return io.StringIO(block, newline="").readlines()
 
 
-def _split(text: TextIO, dialect: Dialect) -> tuple[Grid, str]:
-    block, grid, line = _block(text), Grid(dialect), 1
-    separator = dialect.separator
-    if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', block):  # Excel's own convention
-        block, separator = block[declared.end() :], separator or declared[1]
-    separator = separator or _likeliest_separator(_lines(block), dialect)
+def _split(
+    block: str, text: TextIO, separator: str, dialect: Dialect, lines: int, doubled_tabs: bool
+) -> Grid:
+    grid, line = Grid(dialect), 1
     while block:
-        rows, starts = _rows(block, text, separator, line)
+        rows, starts = _rows(re.sub("\t+", "\t", block) if doubled_tabs else block, text, separator, line)
         grid.add(rows, starts[:-1])
         block, line = _block(text), int(starts[-1])
-    return grid, separator
-
-
-def _even(line: str, separator: str) -> str:
-    """Runs of spaces as one delimiter each."""
-    line = line.strip()
-    line = "#" + line[1:].lstrip() if line.startswith("#") else line  # NumPy's header: "# x y"
-    return " ".join(line.split()) if separator == SPACE else re.sub(r"\s{2,}", "\t", line)
+        if block:  # at this rate, before the rest is read
+            check_shape(grid.count * lines // line, grid.width)
+    return grid
 
 
 def _rows(block: str, rest: TextIO, separator: str, line: int) -> tuple[Cells, Ints]:
     """The block's rows as lists of cells, and the line at which each starts, then the next line."""
     if separator in (SPACE, GAP):
-        block = "".join(_even(text, separator) + "\n" for text in _lines(block))
+        block = "".join(evened(text, separator) + "\n" for text in _lines(block))
     delimiter = "\t" if separator == GAP else separator
     plain = block.replace("\r\n", "\n").replace("\r", "\n") if "\r" in block else block
     rows = pc.split_pattern(pa.array(plain.removesuffix("\n").split("\n")), delimiter)
@@ -140,39 +177,3 @@ def _unquoted(rows: Cells) -> Cells | None:
     if not pc.all(pc.match_substring_regex(marked, '^"[^"]*"$')).as_py():
         return None
     return pa.ListArray.from_arrays(rows.offsets, pc.ascii_trim(cells, '"'))
-
-
-def _likeliest_separator(block: list[str], dialect: Dialect) -> str:
-    """Of the separators that give most lines one width, the one that leaves most cells numbers."""
-    lines = [line for line in block[:SAMPLE_LINES] if line.strip()]
-    lines = [line for line in lines if not line.startswith("#")] or lines
-    candidates = [s for s in SEPARATORS if dialect.split_at_spaces or s not in (SPACE, GAP)]
-    fits = {s: fit for s in candidates if (fit := _fit(lines, s))}
-    if not fits:
-        return NO_SEPARATOR
-    most = max(regular for _, regular in fits.values())
-    # Commas and spaces turn up inside cells; the other separators hardly do so on every line.
-    sure = [s for s in fits if s in "\t;|" and fits[s][1] == most]
-    return max(sure or [s for s in fits if fits[s][1] >= 0.7 * most], key=lambda s: fits[s])
-
-
-def _fit(lines: list[str], separator: str) -> tuple[float, int] | None:
-    """The share of numbers in the lines of the usual width, and how many such lines there are."""
-    if not any(separator in line.strip().replace(",\t", ",") for line in lines):
-        return None
-    spaced = separator in (SPACE, GAP)
-    texts = [_even(line, separator) for line in lines] if spaced else lines
-    try:
-        rows = list(
-            csv.reader(texts, delimiter="\t" if separator == GAP else separator, skipinitialspace=True)
-        )
-    except csv.Error:  # a huge cell: this separator does not split the lines
-        return None
-    widths = Counter(map(len, rows))
-    width = max(widths, key=lambda w: (w * widths[w], w))
-    if width < 2 or (spaced and 2 * widths[width] <= len(rows)):
-        return None
-    cells = [row[:SAMPLE_WIDTH] for row in rows if len(row) == width][-20:]
-    return float(np.mean([is_number(cell) for cell in chain(*cells) if cell.strip()] or [False])), widths[
-        width
-    ]

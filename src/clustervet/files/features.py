@@ -1,6 +1,6 @@
 """Which columns describe the rows, and why the others are left out."""
 
-import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,23 +11,27 @@ from clustervet.arrays import Floats
 from clustervet.display import counted
 from clustervet.errors import InputError
 from clustervet.files.labels import Categories, as_categories, as_text
-from clustervet.files.numbers import NumberReader, Numbers
+from clustervet.files.numbers import NumberReader, Numbers, is_word
+from clustervet.files.recognition import (
+    ID_NAME,
+    LABEL_NAME,
+    SERIAL_NAME,
+    SURE_RUN,
+    are_classes,
+    are_codes,
+    counts_in_runs,
+    is_whole,
+    name_in_words,
+)
 from clustervet.files.table import Cells, Table, listed, quoted
+from clustervet.inputs.copies import label_copies
 
 MIXED_METRICS = ("gower", "hamming", "jaccard")
 TRUTHS = {"true": 1, "t": 1, "yes": 1, "y": 1, "false": 0, "f": 0, "no": 0, "n": 0}
-# Names in lower-case words. The first kind says "identifier" outright; the second only if no value repeats.
-ID_NAME = re.compile(
-    r"(.* )?(id|uuid|guid|identifier|zip|zip ?code|post(al)? ?code)|id .*|unnamed \d+|index level \d+"
-    r"|(customer|cust|user|client|patient|sample|subject|order|product|item|row|record)id"
-)
-SERIAL_NAME = re.compile(r"(.* )?(no|nr|num|number|code|key|idx)|index|row|row ?names?|obs|serial|")
-LABEL_NAME = re.compile(r"(.* )?(clusters?|labels?|class|truth|target|segment|k ?means|dbscan)( \d+)?")
 DATE = (
     r"^\s*(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}"
     r"|\d{1,2}[- ]\pL{3,9}[- ]\d{2,4}|\pL{3,9} \d{1,2}, \d{4})([ T].*)?$"
 )
-SURE_RUN = 10  # in fewer rows, a real feature may count 1, 2, 3 by chance
 MOST_CATEGORIES = 100
 
 
@@ -40,6 +44,7 @@ class Choice:
     booleans: set[int] = field(default_factory=set)
     left_out: dict[int, str] = field(default_factory=dict)
     categories: dict[int, Categories] = field(default_factory=dict)  # left out, but of use to the report
+    amounts: dict[int, Floats] = field(default_factory=dict)  # likewise
     scaling: dict[int, tuple[float, float]] = field(default_factory=dict)  # centre and spread
     identifier: int | None = None
     notes: list[str] = field(default_factory=list)
@@ -48,26 +53,67 @@ class Choice:
 class Chooser:
     """Sorts the columns of a table into a `Choice`. Columns that the user named are never second-guessed."""
 
-    def __init__(self, table: Table, metric: str, named: bool, categorical: list[int]) -> None:
+    def __init__(self, table: Table, metric: str, named: set[int], categorical: list[int]) -> None:
         self.table, self.metric, self.named, self.categorical = table, metric, named, categorical
         self.reader, self.choice = NumberReader(table), Choice()
 
-    def choose(self, columns: list[int], unwanted: list[int]) -> Choice:
-        in_doubt = set() if self.named else set(columns)
+    def choose(self, columns: list[int], unwanted: list[int], labellings: list[Categories]) -> Choice:
+        in_doubt = set(columns) - self.named
+        for j in sorted(in_doubt.intersection(self.table.roles)):
+            self._leave_out(j, self.table.roles[j])
+        columns = [j for j in columns if j not in self.choice.left_out]
         if self.metric == "precomputed":  # only a spare first column can be anything but distances
             in_doubt &= set(columns[: len(columns) > len(self.table)])
         words = [j for j in columns if not self._take_numbers(j, guess=j in in_doubt)]
         for j in words:  # after the numbers, which show how this file writes a missing cell
             self._take_words(j)
         for j in unwanted:
-            self._keep_for_report(j)
+            if len(unwanted) > MOST_CATEGORIES or not self._keep_amounts(j):
+                self._keep_for_report(j)
         self.choice.values = {j: self.choice.values[j] for j in columns if j in self.choice.values}
+        if self.metric != "precomputed":
+            self._drop(self._copies_of(labellings), "repeats the labels")
+            self._drop(self._like_labels(), "looks like labels")
         if self.reader.decimal_commas:
             self.choice.notes.append("Read commas in numbers as decimal marks.")
         return self.choice
 
+    def _drop(self, columns: list[int], reason: str) -> None:
+        """As a feature, a column of labels puts gaps between its groups. It stays only if no other would."""
+        columns = [j for j in columns if j not in self.named]
+        if len(columns) < len(self.choice.values):
+            for j in columns:
+                del self.choice.values[j]
+                self.choice.left_out[j] = reason
+                if reason != "repeats the labels":
+                    self._keep_for_report(j)
+
+    def _copies_of(self, labellings: list[Categories]) -> list[int]:
+        if not (labellings and self.choice.values):
+            return []
+        import pandas as pd
+
+        frame = pd.DataFrame(self.choice.values, copy=False)
+        return sorted(
+            {int(frame.columns[at]) for own in labellings for at in label_copies(frame, own.codes + 1)}
+        )
+
+    def _like_labels(self) -> list[int]:
+        """By name; or, where the columns have none, the first and the last by their values."""
+        values = self.choice.values
+        unsure = [j for j in values if j not in self.categorical]
+        if any(map(is_word, self.table.header or ())):
+            return [
+                j
+                for j in unsure
+                if LABEL_NAME.fullmatch(self._words_of_name(j) or "") and are_codes(values[j])
+            ]
+        ends = (j for j in unsure if j in (0, len(self.table.names) - 1) and j not in self.choice.levels)
+        return [j for j in ends if are_classes(values[j], [other for i, other in values.items() if i != j])]
+
     def _take_numbers(self, j: int, guess: bool) -> bool:
-        numbers = None if j in self.categorical else self.reader.read(j)
+        declared = j in self.table.nominal and j not in self.named and self.metric != "jaccard"
+        numbers = None if declared or j in self.categorical else self.reader.read(j)
         if numbers is None:
             return False
         reason = self._not_a_measurement(j, numbers.values) if guess else None
@@ -78,11 +124,11 @@ class Chooser:
             self.choice.values[j] = numbers.values
         return True
 
-    def _not_a_measurement(self, j: int, values: Floats) -> str | None:
+    def _not_a_measurement(self, j: int, values: Floats, quiet: bool = False) -> str | None:
         present = values[~np.isnan(values)]
         if not len(present):
             return "empty"
-        if (present != np.floor(present)).any() or np.isinf(present).any():
+        if not is_whole(present):
             return None
         name, n = self._words_of_name(j), len(values)
         if name is not None and ID_NAME.fullmatch(name):
@@ -97,10 +143,10 @@ class Chooser:
             from_one = present.min() in (0, 1)
             if n >= SURE_RUN and (steps == 1).all() and in_order + from_one + (j == 0) >= 2:
                 return "row counter"
-            if n >= SURE_RUN and in_order:
+            if n >= SURE_RUN and in_order and not quiet:
                 self._doubt(j, "rises from row to row like an identifier")
-        elif name and LABEL_NAME.fullmatch(name):
-            self._doubt(j, "is named like a column of labels")
+        elif counts_in_runs(values, bool(name and SERIAL_NAME.fullmatch(name))):
+            return "row counter"
         return None
 
     def _words_of_name(self, j: int) -> str | None:
@@ -126,10 +172,10 @@ class Chooser:
 
     def _take_words(self, j: int) -> None:
         cells, mixed = self.table.cells(j), self.metric in MIXED_METRICS
-        if not (self.named or j in self.categorical) and (reason := self._not_a_category(j, cells)):
+        if not (j in self.named or j in self.categorical) and (reason := self._not_a_category(j, cells)):
             self._leave_out(j, reason)
             return
-        if not (mixed or self.named):
+        if not (mixed or j in self.named):
             self._leave_out(j, "not numeric; --metric gower would use it")
             return
         column = as_categories(cells, self.reader.missing_words)
@@ -161,6 +207,16 @@ class Chooser:
         if reason not in ("empty", "dates", "free text"):
             self._keep_for_report(j, names_rows=reason in ("identifier", "row counter"))
 
+    def _keep_amounts(self, j: int) -> bool:
+        """Keep a measurement that the user left out, to describe the clusters by."""
+        coded = j in self.categorical or j in self.table.nominal or j in self.table.roles
+        if not (coded or LABEL_NAME.fullmatch(self._words_of_name(j) or "")):
+            with suppress(InputError):  # a column that is no feature is never an error
+                numbers = NumberReader(self.table).read(j)
+                if numbers and not self._not_a_measurement(j, numbers.values, quiet=True):
+                    self.choice.amounts[j] = numbers.values
+        return j in self.choice.amounts
+
     def _keep_for_report(self, j: int, names_rows: bool = False) -> None:
         cells = as_text(self.table.cells(j))
         if len(cells[:2000].unique()) <= MOST_CATEGORIES and 1 < len(cells.unique()) <= min(
@@ -171,11 +227,6 @@ class Chooser:
             first = self.choice.identifier
             if (first is None or j < first) and len(cells.unique()) == len(cells):
                 self.choice.identifier = j
-
-
-def name_in_words(name: str) -> str:
-    """CustomerID and customer_id are both "customer id"."""
-    return " ".join(re.findall(r"[^\W_]+|%", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def _mostly(flags: Cells) -> bool:

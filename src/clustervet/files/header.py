@@ -13,9 +13,12 @@ Row = Sequence[str]
 
 
 def find_header(
-    rows: Sequence[Row], lines: Sequence[int], unit: str, distances: bool
+    rows: Sequence[Row], lines: Sequence[int], unit: str, distances: bool, spare: int | None
 ) -> tuple[int | None, int]:
-    """The position of the header, or None, and that of the first row of data."""
+    """The position of the header, or None, and that of the first row of data.
+
+    `spare` is how many more rows a file of labels has than its table, which settles any doubt.
+    """
     columns = list(zip(*rows[len(rows) // 2 :], strict=True))
     numeric = [j for j, cells in enumerate(columns) if sum(map(is_number, cells)) > sum(map(is_word, cells))]
     search = _by_numbers if numeric and len(columns) > 1 else _by_repeats
@@ -23,12 +26,16 @@ def find_header(
     if is_header is None and distances and row + 1 < len(rows):
         # Below a header comes the zero of the diagonal.
         is_header = not rows[row][0] or not rows[row + 1][0].strip("0.,")
+    if is_header is None and spare is not None:
+        is_header = spare - row == 1
     if is_header:
         return row, row + 1
     # Above a table without a header, a "title" may as well be a damaged header or row of data.
     doubtful = [i for i in range(row) if not _is_comment(rows[i])]
     if is_header is not None and not doubtful:
         return None, row
+    if spare is not None:
+        return row - 1, row
     suspect = row if is_header is None else doubtful[-1]
     line, cells = lines[suspect], listed(filter(None, rows[suspect]))
     raise InputError(

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from clustervet.arrays import Ints
 from clustervet.display import counted
 from clustervet.errors import InputError
+from clustervet.files import orange
 from clustervet.files.grid import Grid
 from clustervet.files.header import find_header
 from clustervet.files.numbers import flags, is_word
@@ -17,13 +18,17 @@ HEAD_ROWS, HEAD_COLUMNS = 200, 100
 TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|mean|average|gesamt|summe|somme|totale?|moyenne)\W*", re.I)
 
 
+class Ragged(InputError):
+    """Rows of unequal widths."""
+
+
 def lay_out(grid: Grid, dialect: Dialect, unit: str, row_names: bool = False) -> Table:
     """With `row_names`, a header that is one name short lacks its first, as R and pandas print it."""
     if not grid.count:
         raise InputError("it holds no rows of data")
     columns = [grid.column(j) for j in range(grid.width)]
     lines, lengths, extents = grid.shapes()
-    at, start = _header_and_start(columns, lines, dialect, unit)
+    at, start, declared = _heading(columns, lines, lengths, dialect, unit, row_names)
     stop = _end_of_data(columns, lines, lengths, extents, start)
     if start >= stop:
         raise InputError("it holds no rows of data")
@@ -31,7 +36,7 @@ def lay_out(grid: Grid, dialect: Dialect, unit: str, row_names: bool = False) ->
     header = None if at is None else _row(columns, at)[: lengths[at]]
     width = int(np.bincount(lengths[body]).argmax())
     one_short = header is not None and len(header) == width - 1 and (extents[body] == width).any()
-    if header and row_names and one_short and len(columns[0][body].unique()) == stop - start:
+    if header and row_names and one_short and _are_row_names(columns[0][body]):
         header = ["", *header]
     named = max((j + 1 for j, name in enumerate(header or ()) if name.strip()), default=0)
     _check_widths(lines[body], lengths[body], extents[body], named or width, len(header or ()) or width, unit)
@@ -41,6 +46,8 @@ def lay_out(grid: Grid, dialect: Dialect, unit: str, row_names: bool = False) ->
     names = distinct_names([re.sub(r"^#\s*(?=\S)", "", header[0]), *header[1:]] if header else [""] * used)
     cells = [grid.column(j)[body] for j in range(used)]
     table = Table("", names, lines[body].copy(), cells, unit=unit, header=header, laid_out=True)
+    if declared:
+        orange.declare(table, *declared)
     table.notes += _left_out(columns, lines, range(start if at is None else at), unit, "above the table")
     table.notes += _left_out(
         columns, lines, range(stop, grid.count), unit, "below the table, as totals or remarks"
@@ -72,6 +79,31 @@ def _row(columns: list[Cells], i: int) -> list[str]:
     return [cells[i].as_py() for cells in columns]
 
 
+def _are_row_names(cells: Cells) -> bool:
+    fractions = pc.match_substring_regex(cells[:HEAD_ROWS], r"^\s*-?\d*[.,]\d+\s*$")
+    return len(cells.unique()) == len(cells) and not pc.all(fractions).as_py()
+
+
+def _is_lone_name(columns: list[Cells], dialect: Dialect) -> bool:
+    """Whether one cell above two columns names the second, as R writes a vector, and is no title."""
+    names, (first, value) = columns[0][1:], _row(columns, 1)
+    numbered = first == "1" and names.to_pylist() == [str(i + 1) for i in range(len(names))]
+    named = len(names) == dialect.rows or (is_word(first) and not is_word(value))
+    return numbered or (named and _are_row_names(names))
+
+
+def _heading(
+    columns: list[Cells], lines: Ints, lengths: Ints, dialect: Dialect, unit: str, row_names: bool
+) -> tuple[int | None, int, list[list[str]]]:
+    """The position of the header, or None; that of the first row of data; and Orange's rows between the two."""
+    if dialect.header in (None, lines[0]) and len(lines) > 2:
+        if declared := orange.declarations([_row(columns, i) for i in range(1, min(len(lines), 4))]):
+            return 0, 1 + len(declared), declared
+        if row_names and lengths[0] == 1 and (lengths[1:] == 2).all() and _is_lone_name(columns, dialect):
+            return 0, 1, []
+    return *_header_and_start(columns, lines, dialect, unit), []
+
+
 def _header_and_start(
     columns: list[Cells], lines: Ints, dialect: Dialect, unit: str
 ) -> tuple[int | None, int]:
@@ -84,7 +116,10 @@ def _header_and_start(
         at = int(np.searchsorted(lines, line))
         return at, at + 1
     head = [[cell.strip() for cell in cells[:HEAD_ROWS].to_pylist()] for cells in _first_filled(columns)]
-    return find_header(list(zip(*head, strict=True)), lines[:HEAD_ROWS].tolist(), unit, dialect.distances)
+    spare = None if dialect.rows is None else len(lines) - dialect.rows
+    return find_header(
+        list(zip(*head, strict=True)), lines[:HEAD_ROWS].tolist(), unit, dialect.distances, spare
+    )
 
 
 def _first_filled(columns: list[Cells]) -> list[Cells]:
@@ -118,7 +153,7 @@ def _check_widths(lines: Ints, lengths: Ints, extents: Ints, least: int, most: i
         i = ragged[0]
         others = f" ({counted(len(ragged) - 1, 'more ' + unit)} too)" if len(ragged) > 1 else ""
         cause = "; a cell that holds the separator, as a decimal comma may, needs quotation marks"
-        raise InputError(
+        raise Ragged(
             f"{unit} {lines[i]} has {counted(lengths[i], 'cell')} where the table has {most}{others}"
             f"{cause if extents[i] > most else ''}; "
             f"correct it, pass --skip-lines {lines[i]}, or check --separator"

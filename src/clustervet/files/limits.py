@@ -8,6 +8,7 @@ LIMITS = {
     "cells": 250_000_000,
     "cells of workbook": 50_000_000,
     "columns": 200_000,
+    "columns of sparse matrix": 2**24,
     "lines": 50_000_000,
     "characters in a line": 2**24,
 }

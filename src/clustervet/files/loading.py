@@ -29,6 +29,7 @@ def load(
     features: Names | None = None,
     exclude: Names | None = None,
     categorical: Names | None = None,
+    include: Names | None = None,
     metric: str = "euclidean",
     scale: str | None = None,
     missing: str | None = None,
@@ -55,6 +56,8 @@ def load(
         A column with each row's weight.
     features, exclude, categorical : str or list of str
         The columns to use, the columns to leave out, and numeric columns that are codes.
+    include : str or list of str
+        Columns to use even if they look like identifiers or labels, beside those chosen by default.
     metric : str
         "gower", "hamming" and "jaccard" keep text and booleans; "precomputed" expects a square matrix.
     scale : {"standard", "range", "robust"}, optional
@@ -89,7 +92,7 @@ def load(
 
     with naming(path):
         choice, columns = _choose(
-            table, roles.taken, features or (), exclude or (), categorical or (), metric
+            table, roles, features or (), exclude or (), categorical or (), include or (), metric
         )
         if not (columns or (labels_suffice and classes)):
             raise _no_features(table, choice)
@@ -120,6 +123,7 @@ def load(
         weights=None if weighing is None else weighing[rows],
         scaling={table.names[j]: both for j, both in choice.scaling.items()},
         categories={table.names[j]: column.text()[rows] for j, column in sorted(choice.categories.items())},
+        amounts={table.names[j]: values[rows] for j, values in sorted(choice.amounts.items())},
         rows=rows,
         inputs=tuple(
             Path(file) if str(file) == STDIN else Path(file).expanduser().absolute() for file in roles.files
@@ -131,17 +135,27 @@ def load(
 
 
 def _choose(
-    table: Table, taken: dict[int, str], features: Names, exclude: Names, categorical: Names, metric: str
+    table: Table,
+    roles: Roles,
+    features: Names,
+    exclude: Names,
+    categorical: Names,
+    include: Names,
+    metric: str,
 ) -> tuple[Choice, list[int]]:
     """The choice of columns, and the positions of the features."""
-    every = range(len(table.names))
+    every, taken = range(len(table.names)), roles.taken
     named = table.find(features, "--features")
     left_out = dict.fromkeys(set(every).difference(named) if named else (), "not in --features")
     left_out |= dict.fromkeys(table.find(exclude, "--exclude"), "--exclude") | taken
     columns = [j for j in named or every if j not in left_out]
     choice, codes = Choice(), table.find(categorical, "--categorical")
     if table.matrix is None or codes:
-        choice = Chooser(table, metric, bool(named), codes).choose(columns, sorted(left_out.keys() - taken))
+        included = [include] if isinstance(include, str) else include
+        chooser = Chooser(
+            table, metric, {*named, *(j for name in included for j in table.matches(name))}, codes
+        )
+        choice = chooser.choose(columns, sorted(left_out.keys() - taken), roles.labellings)
         columns = list(choice.values)
     choice.left_out |= left_out
     return choice, columns

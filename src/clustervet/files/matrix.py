@@ -10,6 +10,7 @@ from clustervet.errors import InputError
 from clustervet.files.features import MIXED_METRICS, Choice
 from clustervet.files.table import Table, listed, quoted
 from clustervet.runtime.blocks import slices
+from clustervet.spaces.base import unit_of
 
 MISSING_CHOICES = ("drop-rows", "drop-columns", "fill")
 SCALES = {
@@ -153,7 +154,8 @@ def _refuse_gaps(X: Array, table: Table, columns: list[int], in_row: Bools, in_c
 def _check_no_total(X: Array, table: Table) -> None:
     """A last row that is the sum of the others, whatever it is called, is no observation."""
     above = X[:-1]
-    sums = np.isclose(np.nansum(above[:, :20], axis=0), X[-1, :20], rtol=1e-4, atol=0)
+    with np.errstate(over="ignore", invalid="ignore"):  # a sum past the largest float is no row
+        sums = np.isclose(np.nansum(above[:, :20], axis=0), X[-1, :20], rtol=1e-4, atol=0)
     if 2 * sums.sum() > len(sums) and 2 * (sums & (np.count_nonzero(above[:, :20], axis=0) > 3)).sum() > len(
         sums
     ):
@@ -170,7 +172,7 @@ def _filled(X: Array, nominal: Bools) -> Floats:
         gaps = np.isnan(values)
         if gaps.any():
             known = values[~gaps]
-            values[gaps] = np.bincount(known.astype(int)).argmax() if is_nominal else np.median(known)
+            values[gaps] = np.bincount(known.astype(int)).argmax() if is_nominal else 2 * np.median(known / 2)
     return X
 
 
@@ -178,6 +180,8 @@ def _scaled(X: Array, how: str, nominal: Bools) -> tuple[Floats, dict[int, tuple
     """Each numeric column on a common scale, and its centre and spread. A constant one becomes 0."""
     X, scaling = np.array(X, dtype=np.float64), {}
     for j in np.flatnonzero(~nominal).tolist():
+        unit = unit_of(np.nanmax(np.abs(X[:, j]), initial=0))  # or squares could overflow
+        X[:, j] /= unit
         known = X[~np.isnan(X[:, j]), j]
         if known.min() == known.max():
             centre, spread = known[0], 1.0
@@ -188,7 +192,7 @@ def _scaled(X: Array, how: str, nominal: Bools) -> tuple[Floats, dict[int, tuple
         else:
             low, centre, high = np.percentile(known, [25, 50, 75])
             spread = high - low or known.std()
-        X[:, j], scaling[j] = (X[:, j] - centre) / spread, (float(centre), float(spread))
+        X[:, j], scaling[j] = (X[:, j] - centre) / spread, (float(centre) * unit, float(spread) * unit)
     return X, scaling
 
 

@@ -12,16 +12,17 @@ from typing import BinaryIO, cast
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from clustervet.errors import InputError
 from clustervet.files.delimited import BLOCK, read_delimited
-from clustervet.files.limits import check_limit, check_shape
-from clustervet.files.table import Cells, Dialect, Table, distinct_names
+from clustervet.files.limits import check_limit
+from clustervet.files.parquet import read_parquet
+from clustervet.files.table import Cells, Dialect, Table, brief
 from clustervet.files.workbook import read_workbook
 
 STDIN = "-"
-DAMAGE = (ValueError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException)
+DAMAGE = (ValueError, EOFError, zlib.error, pa.ArrowException)
+_NPY, _PARQUET, _ZIP, _OLD_EXCEL = b"\x93NUMPY", b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def source_name(path: str | Path) -> str:
@@ -44,14 +45,19 @@ def read_table(path: str | Path, dialect: Dialect) -> Table:
     except InputError:
         raise
     except OSError as error:
-        raise InputError(f"cannot be read ({error.strerror or error}); check the path and the file") from None
+        raise InputError(
+            f"cannot be read ({brief(error.strerror or error)}); check the path and the file"
+        ) from None
     except DAMAGE as error:
-        reason = " ".join(str(error).split())[:200]
-        raise InputError(f"cannot be read as a table ({reason}); save it again") from None
+        raise _damaged(error) from None
     if not len(table) or not table.names:
         raise InputError("it holds no rows of data")
     table.decimal = dialect.decimal
     return table
+
+
+def _damaged(error: Exception) -> InputError:
+    return InputError(f"cannot be read as a table ({brief(error)}); save it again")
 
 
 def _open(path: str | Path) -> BinaryIO:
@@ -79,18 +85,28 @@ def _read(stream: BinaryIO, dialect: Dialect) -> Table:
     stream.seek(0)
     magic = stream.read(8)
     stream.seek(0)
-    if magic.startswith(b"\x93NUMPY"):
-        return _read_npy(stream)
-    check_limit(size, "bytes")
+    if not magic.startswith(_NPY):
+        check_limit(size, "bytes")
     if magic.startswith(b"\x1f\x8b"):
         return read_delimited(cast(BinaryIO, gzip.GzipFile(fileobj=stream)), dialect)
-    if magic.startswith(b"PAR1\x15"):
-        return _read_parquet(stream)
-    if magic.startswith(b"PK\x03\x04") and "format.npy" in zipfile.ZipFile(stream).namelist():
+    if not magic.startswith((_NPY, _PARQUET, _ZIP, _OLD_EXCEL)):
+        return read_delimited(stream, dialect)
+    try:
+        return _read_binary(stream, magic, dialect)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # on damaged files, these formats' libraries raise errors of every kind
+        raise _damaged(error) from None
+
+
+def _read_binary(stream: BinaryIO, magic: bytes, dialect: Dialect) -> Table:
+    if magic.startswith(_NPY):
+        return _read_npy(stream)
+    if magic.startswith(_PARQUET):
+        return read_parquet(stream)
+    if magic.startswith(_ZIP) and "format.npy" in zipfile.ZipFile(stream).namelist():
         return _read_sparse(stream)
-    if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return read_workbook(stream, dialect)
-    return read_delimited(stream, dialect)
+    return read_workbook(stream, dialect)
 
 
 def _read_npy(stream: BinaryIO) -> Table:
@@ -114,35 +130,17 @@ def _read_sparse(stream: BinaryIO) -> Table:
 
     check_limit(sum(member.file_size for member in zipfile.ZipFile(stream).infolist()), "bytes")
     stream.seek(0)
-    matrix = csr_array(load_npz(stream))
-    matrix.check_format()
+    stored = load_npz(stream)
+    check_limit(stored.shape[0], "lines")  # a few bytes can claim any shape
+    check_limit(stored.shape[-1], "columns of sparse matrix")
+    if hasattr(stored, "check_format"):  # first, since converting trusts the indices
+        stored.check_format()
+    matrix = csr_array(stored)
     return _matrix_table("sparse matrix", matrix)
 
 
 def _matrix_table(kind: str, matrix: Cells) -> Table:
     rows, columns = matrix.shape
+    if not rows * columns:
+        raise InputError("it holds no rows of data")
     return Table(kind, [f"column {j + 1}" for j in range(columns)], np.arange(1, rows + 1), matrix=matrix)
-
-
-def _read_parquet(stream: BinaryIO) -> Table:
-    from pyarrow.parquet import ParquetFile
-
-    file = ParquetFile(stream)
-    about = file.metadata
-    groups = [about.row_group(i) for i in range(about.num_row_groups)]
-    check_shape(about.num_rows, about.num_columns)
-    check_limit(sum(group.total_byte_size for group in groups), "bytes")
-    check_limit(sum(g.column(j).num_values for g in groups for j in range(g.num_columns)), "cells")
-    data = file.read(use_threads=False)
-    named = [pair for column in zip(data.column_names, data.columns, strict=True) for pair in _flat(*column)]
-    header, columns = [name for name, _ in named], [cells for _, cells in named]
-    return Table("Parquet", distinct_names(header), np.arange(1, len(data) + 1), columns, header=header)
-
-
-def _flat(name: str, cells: Cells) -> list[tuple[str, Cells]]:
-    """A column of equally long lists, as embeddings are stored, becomes one column a position."""
-    if isinstance(cells.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType):
-        lengths = pc.list_value_length(cells).unique().to_pylist()
-        if len(lengths) == 1 and lengths[0]:
-            return [(f"{name}[{i}]", pc.list_element(cells, i)) for i in range(lengths[0])]
-    return [(name, cells)]

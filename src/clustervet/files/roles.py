@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustervet.arrays import Bools, Floats, Ints
+from clustervet.arrays import Bools, Floats
 from clustervet.display import counted
 from clustervet.errors import InputError
-from clustervet.files.features import ID_NAME, name_in_words
-from clustervet.files.labels import Categories, as_categories, as_text, lookalikes
-from clustervet.files.numbers import NumberReader
+from clustervet.files.labels import Categories, as_categories, lookalikes
+from clustervet.files.matching import match_rows
+from clustervet.files.numbers import NumberReader, is_text, is_word
 from clustervet.files.reading import naming, read_table, source_name
-from clustervet.files.table import Dialect, Names, Table, listed, quoted
+from clustervet.files.table import Dialect, Names, Table, distinct_names, listed, quoted
 
 
 class Roles:
@@ -25,7 +25,7 @@ class Roles:
         self.files = [path]
         self.taken: dict[int, str] = {}  # columns of the table, with their role
         self.notes: list[str] = []
-        self._columns: list[tuple[str, Categories]] = []
+        self._columns: list[tuple[str, str, Categories]] = []
 
     def read(self, wanted: Names, file: str | Path | None, role: str) -> dict[str, Categories]:
         """The columns for one role, "labels" or "truth", by name."""
@@ -42,10 +42,15 @@ class Roles:
                     self.taken[j] = role
                     found[self.table.names[j]] = as_categories(self.table.cells(j))
         for name, column in found.items():
-            self._columns.append((name, column))
+            self._columns.append((role, name, column))
             if alike := lookalikes(column):
                 self.notes.append(f"In {quoted(name)}, {alike} look alike but count as different groups.")
         return found
+
+    @property
+    def labellings(self) -> list[Categories]:
+        """The labels and the truth that were read."""
+        return [column for _, _, column in self._columns]
 
     def weights(self, wanted: str) -> Floats:
         """The column of weights: a number of 0 or more in every row."""
@@ -66,74 +71,57 @@ class Roles:
     def unlabelled(self, drop: bool) -> Bools:
         """The rows that lack a label, which is an error unless they are to be dropped."""
         rows = np.zeros(len(self.table), dtype=bool)
-        for name, column in self._columns:
+        for role, name, column in self._columns:
             rows |= column.codes < 0
             if rows.any() and not drop:
+                # Among classes -1 is one more, so that all the rows without one would count as alike.
+                cure = "fill it in (-1 means noise)" if role == "labels" else "give its class"
                 raise InputError(
                     f"{self.table.unit} {self.table.lines[rows.argmax()]} has no label in {quoted(name)} "
                     f"({counted(rows.sum(), 'row')} in all); "
-                    "fill it in (-1 means noise), or pass --missing drop-rows"
+                    f"{cure}, or pass --missing drop-rows"
                 )
         return rows
 
     def _from_file(self, path: str | Path, wanted: list[str], role: str) -> dict[str, Categories]:
         self.files.append(path)
         with naming(path):
-            other = self._read_beside(path, split_at_spaces=bool(wanted))
-            key = self._shared_key(other)
-            columns = other.find(wanted, f"--{role}") or _label_column(other, key, role)
-            rows = self._align(other, key)
-        how = "row for row" if key is None else f"matched on {quoted(other.names[key])}"
+            other = self._read_beside(path)
+            named = other.find(wanted, f"--{role}")
+            rows, ours, key = match_rows(self.table, other, named)
+            columns = named or _label_column(other, key, role)
+        how = "row for row"
+        if ours is not None:
+            how = f"matched on {quoted(self.table.names[ours])}"
+            # In a labelled copy of the table, the column that matched may be any feature.
+            besides = (name for j, name in enumerate(other.header or ()) if j not in (key, *columns))
+            if not any(map(self.table.matches, besides)):
+                self.table.roles.setdefault(ours, "identifier")
         self.notes.append(f"Read the {role} from {Path(source_name(path)).name}, {how}.")
         names = other.names if other.header or len(columns) > 1 else [Path(path).name] * len(other.names)
         return {names[j]: as_categories(other.cells(j).take(rows)) for j in columns}
 
-    def _read_beside(self, path: str | Path, split_at_spaces: bool) -> Table:
-        other = read_table(path, Dialect(encoding=self.encoding, split_at_spaces=split_at_spaces))
+    def _read_beside(self, path: str | Path) -> Table:
+        """With the first row taken as a header or as data, whichever gives each row of the table one."""
+        other = read_table(path, Dialect(encoding=self.encoding, rows=len(self.table)))
+        spare, header = len(other) - len(self.table), other.header
         # pandas heads a Series without a name "0", which only the count of rows tells from a label.
-        if (
-            other.separator
-            and not other.header
-            and len(other) == len(self.table) + 1
-            and other.cells(0)[0].as_py() == "0"
-        ):
+        if other.separator and not header and spare == 1 and other.cells(-1)[0].as_py() == "0":
             self.notes.append(f"Took the 0 that starts {Path(source_name(path)).name} as its header.")
             return replace(other, lines=other.lines[1:], columns=[cells[1:] for cells in other.columns])
+        # Words above words pass for a header, if the first row's label is that of no other.
+        if other.separator and header and len(header) > 1 and spare == -1 and self._is_a_cell(header):
+            columns = [
+                pa.chunked_array([[name], *cells.chunks])
+                for name, cells in zip(header, other.columns, strict=True)
+            ]
+            names = distinct_names([""] * len(header))
+            return replace(other, names=names, header=None, lines=np.r_[1, other.lines], columns=columns)
         return other
 
-    def _shared_key(self, other: Table) -> int | None:
-        """A column of the second file that identifies its rows and that the table has too."""
-        if not (other.header and self.table.header) or len(other.names) < 2:
-            return None
-        for j, name in enumerate(other.names):
-            own = self.table.matches(name)
-            if own and (j == 0 or ID_NAME.fullmatch(name_in_words(name))):
-                sides = (other.cells(j), self.table.cells(own[0]))
-                if all(len(cells.unique()) == len(cells) for cells in sides):
-                    return j
-        return None
-
-    def _align(self, other: Table, key: int | None) -> Ints:
-        """For each row of the table, its row in the second file."""
-        if key is None:
-            if len(other) != len(self.table):
-                header = f" below the header {listed(other.header)}" if other.header else ""
-                raise InputError(
-                    f"it has {counted(len(other), 'row')}{header}, but the table has {len(self.table):,}; "
-                    "give one label a row under a header, or an identifier column that both files share"
-                )
-            return np.arange(len(other))
-        own = self.table.cells(self.table.matches(other.names[key])[0])
-        ours, theirs = (
-            pc.utf8_trim_whitespace(as_text(c).cast(pa.string())) for c in (own, other.cells(key))
-        )
-        rows = pc.index_in(ours, theirs)
-        if rows.null_count:
-            absent = listed(ours.filter(rows.is_null())[:100].to_pylist(), 3)
-            raise InputError(
-                f"it has no row whose {quoted(other.names[key])} is {absent}; give every row a label"
-            )
-        return np.asarray(rows.to_numpy())
+    def _is_a_cell(self, texts: list[str]) -> bool:
+        wanted = pa.array([text for text in texts if is_word(text)], pa.string())
+        return any(pc.any(pc.is_in(cells, wanted)).as_py() for cells in self.table.columns if is_text(cells))
 
 
 def _label_column(other: Table, key: int | None, role: str) -> list[int]:

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from clustervet.arrays import Ints
+from clustervet.display import as_text
 from clustervet.errors import InputError
 
 Cells: TypeAlias = Any  # an Arrow array, chunked or not
@@ -28,7 +29,7 @@ class Dialect:
     encoding: str | None = None
     header: int | None = None
     skip_lines: Sequence[range] = ()
-    split_at_spaces: bool = True
+    rows: int | None = None  # of a file of labels: how many the table has
     distances: bool = False
 
 
@@ -47,6 +48,8 @@ class Table:
     separator: str | None = None
     encoding: str | None = None
     decimal: str | None = None  # as the user gave it
+    roles: dict[int, str] = field(default_factory=dict)  # the columns that the file says are no features
+    nominal: set[int] = field(default_factory=set)  # those that it says are categories, even if numbered
     notes: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
@@ -124,6 +127,11 @@ def quoted(text: object) -> str:
     """Text from a file, short and with its control characters escaped, for a message."""
     text = str(text)
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def brief(error: object) -> str:
+    """Another library's message, short and on one line."""
+    return as_text(" ".join(str(error).split())[:200])
 
 
 def listed(items: Iterable[object], most: int = 5) -> str:

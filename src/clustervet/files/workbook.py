@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -11,10 +12,11 @@ import pyarrow as pa
 from clustervet.errors import InputError
 from clustervet.files.grid import Grid
 from clustervet.files.layout import lay_out
-from clustervet.files.limits import check_limit
-from clustervet.files.table import Dialect, Table, listed, quoted
+from clustervet.files.limits import LIMITS, check_limit
+from clustervet.files.table import Dialect, Table, brief, listed, quoted
 
 BLOCK_ROWS = 10_000
+_FILLED = re.compile(rb'<c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</c>)')
 
 
 def read_workbook(stream: BinaryIO, dialect: Dialect) -> Table:
@@ -27,7 +29,7 @@ def read_workbook(stream: BinaryIO, dialect: Dialect) -> Table:
         sheet = _choose_sheet(CalamineWorkbook.from_filelike(stream), dialect.sheet)
     except CalamineError as error:
         raise InputError(
-            f"cannot be read as a workbook ({error}); "
+            f"cannot be read as a workbook ({brief(error)}); "
             "unzip it if it is an archive, or save it without a password"
         ) from None
     grid, rows = Grid(dialect), iter(sheet.to_python())
@@ -41,15 +43,28 @@ def read_workbook(stream: BinaryIO, dialect: Dialect) -> Table:
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell costs as much as a full sheet."""
+    """A sheet is loaded as the full rectangle around its values, so one far-off value costs as much as a full sheet."""
     check_limit(sum(member.file_size for member in archive.infolist()), "bytes of workbook")
     for name in archive.namelist():
         if name.startswith("xl/worksheets/"):
             with archive.open(name) as member:
-                corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
-            if corner:
-                columns = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(corner[1])))
-                check_limit(columns * int(corner[2]), "cells of workbook")
+                declared = _cells_up_to(re.findall(rb'dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096)))
+            if declared > LIMITS["cells of workbook"]:  # but that counts empty cells that have a format
+                check_limit(
+                    _cells_up_to(m.groups() for m in _FILLED.finditer(archive.read(name))),
+                    "cells of workbook",
+                )
+
+
+def _cells_up_to(places: Iterable[tuple[bytes, ...]]) -> int:
+    """The size of the rectangle from A1 that holds `places`, such as (b"C", b"12")."""
+    rows, columns = 0, set()
+    for letters, number in places:
+        rows = max(rows, int(number))
+        columns.add(letters)
+    return rows * max(
+        (sum((letter - 64) * 26**i for i, letter in enumerate(reversed(c))) for c in columns), default=0
+    )
 
 
 def _choose_sheet(book: Any, wanted: str | int | None) -> Any:
