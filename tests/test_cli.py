@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import make_moons
 
 import clustervet as cv
 from clustervet.cli import main
@@ -133,6 +134,73 @@ def test_requirements_set_the_exit_code(run, options, code):
     status, out, err = run(f"score a.csv --features x --json {options}")
     assert status == code
     assert all(check["met"] for check in json.loads(out)["requirements"]) == (not code) == (not err)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "compare m.csv --labels moons,km",
+        "compare m.csv --labels moons,km --indices silhouette",
+        "score m.csv --labels km --exclude moons --indices silhouette --tolerance 0.1",
+        "report m.csv --labels moons --exclude km --indices silhouette",
+        "report m.csv --exclude moons,km --indices dunn",
+    ],
+)
+def test_a_requirement_never_changes_the_analysis(document, line):
+    X, moons = make_moons(300, noise=0.05, random_state=0)
+    pd.DataFrame({"x": X[:, 0], "y": X[:, 1], "moons": moons, "km": X[:, 0] > 0.5}).to_csv(
+        "m.csv", index=False
+    )
+    plain, gated = document(line), document(f"{line} --require 'dbcv>=-1' --require 'sse>0'")
+    judged = X[:, 0] > 0.5 if plain.get("best") == "km" or line.startswith("score") else moons
+    right = cv.evaluate(X, judged, indices=["dbcv", "sse"])
+    assert [check["value"] for check in gated.pop("requirements")] == pytest.approx(list(right.values()))
+    assert gated == plain
+
+
+def test_a_report_that_tested_nothing_is_not_free_of_warnings(run, monkeypatch):
+    code, _, err = run("report a.csv --features x --labels group --require warnings==0")
+    assert (code, "could not be tested" in err) == (3, True)
+    sound = (
+        "report customers.csv --labels known_class --exclude segment --scale standard --require warnings==0"
+    )
+    assert run(sound)[0] == 0
+    monkeypatch.setattr("clustervet.report.inquiry.neighbourhood", None)
+    code, _, err = run(sound)
+    assert (code, "failed" in err) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("requirement", "code"),
+    [
+        ("status==untested", 0),
+        ("status==supported", 3),
+        ("status!=untested", 3),
+        ("status==good", 2),
+        ("status>1", 2),
+    ],
+)
+def test_the_status_can_be_required(run, requirement, code):
+    assert run(f"report a.csv --features x --labels group --require '{requirement}'")[0] == code
+
+
+@pytest.mark.parametrize("command", ["score", "report"])
+@pytest.mark.parametrize("options", ["", "--features age,copy", "--column-weights copy=1"])
+def test_a_copy_of_the_labels_is_a_feature_only_if_named(document, table, command, options):
+    table = table[["age", "segment"]].assign(copy=table.segment.str.lower())
+    table.to_csv("b.csv", index=False)
+    found = document(f"{command} b.csv --labels segment --metric gower {options}")["scores"]["silhouette"]
+    used = table[["age", "copy"] if options else ["age"]].to_numpy()
+    assert found == pytest.approx(cv.silhouette(used, table.segment, metric="gower").value)
+
+
+def test_an_excluded_measurement_describes_the_clusters_by_its_means(document, table):
+    traits = document("report customers.csv --labels segment --exclude age --scale standard")["traits"]
+    oldest = next(trait for trait in traits if (trait["cluster"], trait["column"]) == ("E", "age"))
+    assert (oldest["level"], oldest["inside"]) == (
+        None,
+        pytest.approx(table.age[table.segment == "E"].mean()),
+    )
 
 
 def test_an_estimate_passes_only_if_its_interval_does():

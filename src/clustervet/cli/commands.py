@@ -1,5 +1,6 @@
 """The commands. Each names its options, and calls one analysis."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -79,8 +80,10 @@ def score(
         raise InputError("score needs --labels; the command report finds a clustering without them")
     job = Job(source, output, [*index_names("internal", "external"), "coverage"], plot)
     job.read(truth, labels=labels, labels_file=labels_file, weights=scoring.weights, labels_suffice=True)
-    scores = scores_of(job, scoring, seed)
-    return job.finish(scores, {**scores, "coverage": scores.coverage}, scores.intervals)
+    compute = partial(scores_of, job, scoring, seed, job.one_labelling())
+    scores = compute(job.indices(scoring.indices))
+    gated = job.with_required(scores, compute)
+    return job.finish(scores, {**gated, "coverage": scores.coverage}, gated.intervals)
 
 
 @app.command()
@@ -105,18 +108,21 @@ def compare(
 ) -> int:
     """Rank several clusterings: columns of labels, algorithms, or both."""
     from clustervet.cli.job import Job, index_names
-    from clustervet.cli.scoring import candidates_of
+    from clustervet.cli.scoring import candidates_of, scores_of
 
     job = Job(source, output, index_names("internal", "external"), plot, save_labels)
     data = job.read(truth, labels=labels, labels_file=labels_file)
     settings: dict[str, Any] = {"truth": data.truth, "indices": job.indices(indices), "metric": job.metric}
     result = cv.compare(
-        data.X, candidates_of(data, algorithm, k), **settings, noise_label=noise_label or None, rng=seed
+        job.space, candidates_of(data, algorithm, k), **settings, noise_label=noise_label or None, rng=seed
     )
     if result.best is None:
         raise InputError(result.reason)
     job.save_labels(result.labels[result.best])
-    return job.finish(result, result.scores[result.best], result.scores[result.best].intervals)
+    as_ranked = Scoring(noise_label=noise_label if result.best in data.labels else "-1")
+    compute = partial(scores_of, job, as_ranked, seed, result.labels[result.best])
+    gated = job.with_required(result.scores[result.best], compute)
+    return job.finish(result, gated, gated.intervals)
 
 
 @app.command("choose-k")
@@ -187,7 +193,7 @@ def hierarchy(
         )
     job = Job(source, output, index_names("tree"), plot, save_labels)
     data = job.read(truth)
-    result = cv.hierarchy(data.X, split(linkage) or None, truth=data.truth, metric=job.metric)
+    result = cv.hierarchy(job.space, split(linkage) or None, truth=data.truth)
     if k:
         job.save_labels(result.cut(k))
     return job.finish(result, result)

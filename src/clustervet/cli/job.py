@@ -1,7 +1,9 @@
 """What every command does around its analysis: check the outputs, read the table, and hand over the result."""
 
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,11 @@ from clustervet.cli.output import print_json, print_sections, warn
 from clustervet.cli.requirements import Requirement
 from clustervet.cli.values import assignments, split
 from clustervet.display import Result, show
+from clustervet.engine import Scores
 from clustervet.errors import InputError
 from clustervet.indices import INDICES, select
 from clustervet.indices.registry import Kind
-from clustervet.spaces import Gower
+from clustervet.spaces import Gower, Space, as_space
 
 
 @dataclass
@@ -40,7 +43,8 @@ class Job:
         options = asdict(self.source) | (asdict(truth) if truth else {}) | roles
         self.given = {name: value for name, value in options.items() if value is not None and name != "path"}
         options["metric"] = options["metric"].lower()
-        del options["column_weights"]
+        weighted = assignments(split(options.pop("column_weights")), "--column-weights")
+        options["include"] = list(weighted) if options["metric"] == "gower" else None
         self.data = files.load(**options, keep_table=bool(self.labelled))
         if self.plot:
             files.check_destination(self.plot, self.data.inputs)
@@ -56,6 +60,11 @@ class Job:
         if not all(isinstance(weight, int | float) for weight in weights.values()):
             raise InputError(f"--column-weights takes numbers, as in age=2,region=0.5; got {weights}")
         return Gower(weights) if weights else self.source.metric
+
+    @cached_property
+    def space(self) -> Space:
+        """The features, which the reader has chosen: given a frame, an analysis would choose among them again."""
+        return as_space(self.data.X, self.metric)
 
     def one_labelling(self) -> Any:
         if len(self.data.labels) > 1:
@@ -93,20 +102,26 @@ class Job:
         self,
         as_text: Callable[[], None],
         as_data: Callable[[], dict[str, Any]],
-        figures: Mapping[str, float],
+        figures: Mapping[str, float | str],
         intervals: Mapping[str, Any],
+        reasons: Mapping[str, str] = {},
     ) -> int:
         checks = [requirement.check(figures, intervals) for requirement in self.requirements]
         if self.output.json:
             print_json(as_data() | ({"requirements": checks} if checks else {}))
         else:
             as_text()
-        unmet = [check for check in checks if not check["met"]]
-        for check in unmet:
+        unmet = [
+            (own.name, check)
+            for own, check in zip(self.requirements, checks, strict=True)
+            if not check["met"]
+        ]
+        for name, check in unmet:
             within = (
                 " (95% interval {} to {})".format(*map(show, check["interval"])) if check["interval"] else ""
             )
-            warn(f"clustervet: {check['requirement']} is not met: it is {show(check['value'])}{within}")
+            why = f", as {reasons[name]}" if name in reasons else ""
+            warn(f"clustervet: {check['requirement']} is not met: it is {show(check['value'])}{within}{why}")
         return UNMET if unmet else 0
 
     def _save_plot(self, result: Result, path: str) -> None:
@@ -117,17 +132,23 @@ class Job:
         warn(f"Saved {path}.")
 
     def indices(self, named: Sequence[str] | None) -> list[str] | str | None:
-        """The indices named or the default ones (None), with any more that a requirement bounds."""
-        names = split(named)
-        bounded = [requirement.name for requirement in self.requirements if requirement.name in INDICES]
+        """The indices named, "all", or None for the default ones. Requirements have no say in them."""
         kinds: list[Kind] = ["internal"] if self.data.truth is None else ["internal", "external"]
-        default = [index.name for index in select(None, kinds)]
-        select(bounded, kinds)  # refuses one that needs classes, if there are none
-        if names == ["all"]:
-            return "all"
-        if not names and set(bounded) <= set(default):
-            return None
-        return [*(names or default), *bounded]
+        select(self._bounded, kinds)  # refuses one that needs classes, if there are none
+        names = split(named)
+        return "all" if names == ["all"] else names or None
+
+    @property
+    def _bounded(self) -> list[str]:
+        return [requirement.name for requirement in self.requirements if requirement.name in INDICES]
+
+    def with_required(self, scores: Scores, compute: Callable[[list[str]], Scores]) -> Scores:
+        """`scores` and the required indices that they lack, which are computed apart so as to change no result."""
+        lacking = [name for name in self._bounded if math.isnan(scores.get(name, math.nan))]
+        if not lacking:
+            return scores
+        more = compute(lacking)
+        return replace(scores, scores={**scores, **more}, intervals={**scores.intervals, **more.intervals})
 
 
 def index_names(*kinds: Kind) -> list[str]:

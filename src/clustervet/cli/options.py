@@ -50,7 +50,8 @@ class Source:
     path: Annotated[
         str,
         Argument(
-            metavar="FILE", help="CSV, TSV (.gz too), Excel, Parquet, .npy, .npz, or - for standard input."
+            metavar="FILE",
+            help="CSV, TSV (.gz too), Excel, Parquet, ARFF, .npy, .npz, or - for standard input.",
         ),
     ]
     features: Annotated[Texts, columns("--features", "A,B", "The columns to use; a:d is a range.")] = None

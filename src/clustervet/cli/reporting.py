@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,12 @@ from clustervet.cli.customers import customers
 from clustervet.cli.job import Job
 from clustervet.cli.options import Output, Scoring, Source, Truth
 from clustervet.cli.output import warn, write
+from clustervet.cli.scoring import scores_of
 from clustervet.errors import InputError
 from clustervet.report import Report, vet
 from clustervet.report.result import format_of
 
-FIGURES = ("warnings", "pvalue", "k", "coverage")
+FIGURES = ("status", "warnings", "pvalue", "k", "coverage")
 _DEMO = "--labels segment --truth known_class --scale standard"
 
 
@@ -31,7 +33,7 @@ def run_report(job: Job, scoring: Scoring, pages: Sequence[str], **settings: Any
         job.one_labelling(),
         indices=job.indices(scoring.indices),
         tolerance=scoring.tolerance,
-        context=data.categories,
+        context=data.categories | data.amounts,
         columns=None if job.source.metric.lower() == "precomputed" else data.features,
         row_names=data.row_name,
         **job.scoring(scoring),
@@ -42,19 +44,36 @@ def run_report(job: Job, scoring: Scoring, pages: Sequence[str], **settings: Any
         report.save(page)
     job.save_labels(report.labels)
     evidence = report.evidence
-    figures = {
-        **report.scores,
-        "warnings": len(report.warnings),
+    as_vetted = scoring if data.labels else replace(scoring, noise_label="-1")
+    gated = job.with_required(
+        report.scores, partial(scores_of, job, as_vetted, settings["rng"], report.labels)
+    )
+    unchecked = _why_unchecked(report)
+    figures: dict[str, float | str] = {
+        **gated,
+        "status": report.verdict.status,
+        "warnings": math.nan if unchecked else len(report.warnings),
         "pvalue": evidence.tendency.pvalue if evidence.tendency else math.nan,
         "k": report.k,
         "coverage": evidence.partition.coverage,
     }
     code = job.conclude(
-        lambda: write(repr(report), sys.stdout), report.to_dict, figures, report.scores.intervals
+        lambda: write(repr(report), sys.stdout),
+        report.to_dict,
+        figures,
+        gated.intervals,
+        {"warnings": unchecked} if unchecked else {},
     )
     for page in pages:
         warn(f"Saved {page}.")
     return code
+
+
+def _why_unchecked(report: Report) -> str | None:
+    """A test that did not run gives no warning, so the count of warnings would then prove nothing."""
+    if failed := list(report.evidence.failures):
+        return f"the analysis named {failed[0]} failed"
+    return "the clusters could not be tested" if report.verdict.status == "untested" else None
 
 
 def _of_file(report: Report, job: Job) -> Report:

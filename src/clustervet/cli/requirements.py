@@ -1,26 +1,36 @@
-"""Thresholds for a pipeline's checks: `--require "silhouette>=0.5"`."""
+"""Thresholds for a pipeline's checks: `--require "silhouette>=0.5"`, or `"status==supported"`."""
 
 import difflib
 import math
 import operator
 import re
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from clustervet.errors import InputError
 
-_COMPARISONS = {">=": operator.ge, "<=": operator.le, "==": operator.eq, ">": operator.gt, "<": operator.lt}
+_COMPARISONS = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    "==": operator.eq,
+    ">": operator.gt,
+    "<": operator.lt,
+    "!=": operator.ne,
+}
 _FORM = re.compile(r"\s*(\w+)\s*(>=|<=|==|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
+_STATUS = re.compile(r"\s*status\b\s*([=!]=)?\s*(.*?)\s*")
 
 
 class Requirement(NamedTuple):
     name: str
     comparison: str
-    threshold: float
+    threshold: float | str
 
     @classmethod
     def parse(cls, text: str, names: Collection[str]) -> "Requirement":
         """From text that bounds one of `names`."""
+        if "status" in names and (status := _STATUS.fullmatch(text)):
+            return cls._of_status(*status.groups())
         parts = _FORM.fullmatch(text)
         if not parts:
             raise InputError(
@@ -32,12 +42,20 @@ class Requirement(NamedTuple):
             raise InputError(f"--require: this command has no figure named {parts[1]}; {hint}")
         return cls(parts[1], parts[2], float(parts[3]))
 
+    @classmethod
+    def _of_status(cls, comparison: str | None, status: str) -> "Requirement":
+        from clustervet.report.summary import Status
+
+        if not comparison or status not in get_args(Status):
+            raise InputError(f"--require: status takes == or !=, and one of {', '.join(get_args(Status))}")
+        return cls("status", comparison, status)
+
     def check(
-        self, values: Mapping[str, float], intervals: Mapping[str, tuple[float, float]]
+        self, values: Mapping[str, float | str], intervals: Mapping[str, tuple[float, float]]
     ) -> dict[str, Any]:
         """An undefined value fails, and an estimate passes only if its whole interval does."""
         value = values.get(self.name, math.nan)
         interval = intervals.get(self.name)
         met = all(_COMPARISONS[self.comparison](end, self.threshold) for end in interval or [value])
-        text = f"{self.name}{self.comparison}{self.threshold:g}"
+        text = f"{self.name}{self.comparison}{self.threshold:{'' if self.name == 'status' else 'g'}}"
         return {"requirement": text, "value": value, "interval": interval, "met": met}

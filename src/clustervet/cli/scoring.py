@@ -22,16 +22,16 @@ _KINDS: list[Kind] = ["internal", "external", "tree"]
 _FACTS = ("name", "kind", "direction", "range", "metrics", "default", "meaning", "definition", "citation")
 
 
-def scores_of(job: Job, scoring: Scoring, seed: int) -> Scores:
-    data, labels, names = job.data, job.one_labelling(), job.indices(scoring.indices)
+def scores_of(job: Job, scoring: Scoring, seed: int, labels: Any, names: list[str] | str | None) -> Scores:
+    data = job.data
     if data.X is None:
         return agreement(data.truth, labels, indices=names, sample_weight=data.weights)
     if scoring.tolerance is None:
-        return evaluate(data.X, labels, indices=names, rng=seed, **job.scoring(scoring))
+        return evaluate(job.space, labels, indices=names, rng=seed, **job.scoring(scoring))
     from clustervet.report.measures import measure
 
     chosen = select(names, _KINDS[: 1 + (data.truth is not None)])
-    case = as_case(data.X, labels, **job.scoring(scoring))
+    case = as_case(job.space, labels, **job.scoring(scoring))
     return measure(case, chosen, names is not None, scoring.tolerance, np.random.default_rng(seed))[0]
 
 
