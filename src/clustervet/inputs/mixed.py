@@ -73,14 +73,16 @@ def _encode(name: Any, column: "pd.Series", metric: str) -> tuple[Floats, bool]:
 
 def _amounts(column: "pd.Series") -> Floats | None:
     """Numbers, times or ranks as floats, with NaN where a cell is missing. None for unordered categories."""
+    import pandas as pd
 
-    if getattr(getattr(column.dtype, "pyarrow_dtype", None), "ordered", False):
-        column = column.array.__arrow_array__().to_pandas()
+
+    if isinstance(column.dtype, pd.ArrowDtype):  # pandas' own types have ranks, and subtract around nulls
+        column = column.array.__arrow_array__().to_pandas().rename(column.name)
     if getattr(column.dtype, "ordered", False):
         return np.where(column.isna(), np.nan, column.cat.codes)
     if is_numeric(column):
         return as_floats(column)
-    if column.dtype.kind not in "mM" or column.dtype.type is date:  # Arrow cannot subtract its days
+    if column.dtype.kind not in "mM":
         return _times(column)
     return as_floats((column - column.min()).dt.total_seconds())
 
