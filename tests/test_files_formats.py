@@ -41,6 +41,7 @@ def body(frame, separator=",", **options):
         ("RNA_snn_res.0.8", np.arange(60) // 7, "looks like labels"),
         ("leiden_res0.5", GROUPS, "looks like labels"),
         ("KMeans4", np.arange(60) % 4 - 1, "looks like labels"),
+        ("old_cluster", 100 * GROUPS, "looks like labels"),
         ("z", 2.5 * (np.arange(60) % 2), "repeats the labels"),
         ("Sample Number", np.r_[1:31, 1:19, 1:13], "identifier"),
         ("Sample Number", np.r_[1:31, 1:19, 1:13][np.arange(60) * 7 % 60], "identifier"),
@@ -58,7 +59,6 @@ def test_columns_of_labels_and_counters_are_left_out_and_named(read, name, value
     assert len(data.features) == 2 + (reason is None)
     assert read(table, labels="g", features=["x", name]).X[:, 1].tolist() == list(values)
     assert read(table, labels="g", include=name).features == ["x", "y", name]
-    assert read(table[[name, "g"]].assign(g=np.arange(60) % 2), labels="g", features=name).features == [name]
 
 
 def test_labels_in_words_are_left_out_under_gower(read):

@@ -99,6 +99,25 @@ def test_the_numbers_of_the_rows_are_no_identifiers(read, table):
     assert labels_of(read(table, pd.Series(GROUPS).to_csv())) == GROUPS.tolist()
 
 
+def test_an_identifier_of_whole_batches_does_not_outrank_that_of_the_rows(read):
+    batches, rows = np.arange(N) // 60, np.r_[SHUFFLE[SHUFFLE < 60], SHUFFLE[SHUFFLE >= 60]]
+    second = pd.DataFrame({"cell": IDS["text"], "sample_id": batches, "group": GROUPS}).iloc[rows]
+    data = read(FEATURES.assign(barcode=IDS["text"], sample_id=batches), second, labels="group")
+    assert labels_of(data) == GROUPS.tolist()
+
+
+def test_labels_may_be_named_like_an_identifier(read):
+    second = pd.Series(GROUPS, name="cluster_id").to_csv()
+    assert labels_of(read(FEATURES.assign(cluster_id=GROUPS[SHUFFLE]), second)) == GROUPS.tolist()
+
+
+def test_row_numbers_out_of_order_that_the_table_lacks_are_in_doubt(read):
+    by_group = pd.Series(GROUPS).sort_values()
+    with pytest.raises(InputError, match=r"in another order.*sort the file by it"):
+        read(FEATURES, by_group.to_csv())
+    assert labels_of(read(FEATURES, by_group.sort_index().to_csv())) == GROUPS.tolist()
+
+
 def keyed(ids, name="who"):
     return pd.DataFrame({name: ids, "group": GROUPS})
 

@@ -18,7 +18,7 @@ from clustervet.files.recognition import (
     SERIAL_NAME,
     SURE_RUN,
     are_classes,
-    are_codes,
+    are_labels,
     counts_in_runs,
     is_whole,
     name_in_words,
@@ -103,11 +103,7 @@ class Chooser:
         values = self.choice.values
         unsure = [j for j in values if j not in self.categorical]
         if any(map(is_word, self.table.header or ())):
-            return [
-                j
-                for j in unsure
-                if LABEL_NAME.fullmatch(self._words_of_name(j) or "") and are_codes(values[j])
-            ]
+            return [j for j in unsure if are_labels(self._words_of_name(j) or "", values[j])]
         ends = (j for j in unsure if j in (0, len(self.table.names) - 1) and j not in self.choice.levels)
         return [j for j in ends if are_classes(values[j], [other for i, other in values.items() if i != j])]
 

@@ -14,7 +14,7 @@ from clustervet.arrays import Ints
 from clustervet.display import counted
 from clustervet.errors import InputError
 from clustervet.files.labels import as_text
-from clustervet.files.recognition import ID_NAME, name_in_words
+from clustervet.files.recognition import ID_NAME, SURE_RUN, name_in_words
 from clustervet.files.table import Cells, Table, listed, quoted
 
 _SAMPLE = 50  # rows, which rule out nearly every pair of columns
@@ -73,6 +73,11 @@ class _Column:
         return bool(next(counts).equals(self.sample) and next(counts).equals(self.keys))
 
     @property
+    def has_every_row_number(self) -> bool:
+        numbers = pa.array(np.arange(len(self.table) + 1)).cast(pa.string())
+        return self.distinct == len(self.table) and bool(pc.all(pc.is_in(self.keys, numbers)).as_py())
+
+    @property
     def is_named_id(self) -> bool:
         return bool(ID_NAME.fullmatch(self.words) and not _ROW_NUMBERS.fullmatch(self.words))
 
@@ -101,7 +106,7 @@ class _Pair(NamedTuple):
         """Row numbers match any other row numbers, so they say least."""
         counters = self.ours.is_counter and self.theirs.is_counter
         return (
-            not counters,
+            self.theirs.is_varied and not counters,
             self.same_name,
             not self.theirs.is_counter,
             self.ours.is_named_id,
@@ -114,10 +119,13 @@ def match_rows(table: Table, other: Table, labels: list[int]) -> Match:
     """`labels` are the columns of `other` that are known to be no identifiers."""
     ours = [_Column(table, j) for j in range(len(table.columns))]
     theirs = [_Column(other, j) for j in range(len(other.names)) if j not in labels and len(other.names) > 1]
+    if not labels and len(repeating := [column for column in theirs if not column.is_varied]) == 1:
+        theirs.remove(repeating[0])  # the labels, even under a name such as cluster_id
     pairs = list(_pairs(ours, theirs))
     best = max((pair.strength for pair in pairs), default=(False,))
     if not best[0]:
         _refuse_strangers(ours, theirs)
+        _refuse_shuffled_numbers(theirs)
     if not pairs:
         return Match(_in_order(table, other))
     first, *rivals = (pair for pair in pairs if pair.strength == best)
@@ -192,6 +200,16 @@ def _refuse_strangers(ours: list[_Column], theirs: list[_Column]) -> None:
             f"{own.name}, such as {quoted(own.sample[0])}; spell them alike, or delete that column to take the "
             "rows in order"
         )
+
+
+def _refuse_shuffled_numbers(theirs: list[_Column]) -> None:
+    """They may point to the table's rows, or date from before both files were shuffled alike."""
+    for column in (column for column in theirs if column.is_varied and not column.is_counter):
+        if len(column.table) >= SURE_RUN and column.has_every_row_number:
+            raise InputError(
+                f"its column {column.name} holds the numbers of rows in another order, and the table has no such "
+                "column; sort the file by it if they are the table's rows, or delete it to take the rows in order"
+            )
 
 
 def _in_order(table: Table, other: Table) -> Ints:

@@ -50,6 +50,16 @@ def are_codes(values: Floats) -> bool:
     return bool(1 < len(distinct) < len(values) and abs(distinct).max() <= 2 * len(distinct) + 2)
 
 
+def are_labels(name: str, values: Floats) -> bool:
+    """Whether a column is named like labels and could be them. A "sales target" is a measurement."""
+    if not (LABEL_NAME.fullmatch(name) and is_whole(values)):
+        return False
+    doubtful = re.search(r" (target|segment)", name)
+    return are_codes(values) or (
+        not doubtful and len(np.unique(values)) <= min(_MOST_CLASSES, len(values) / 3)
+    )
+
+
 def are_classes(values: Floats, others: list[Floats]) -> bool:
     """Whether a column without a name is a few codes that the rows are sorted by, or the only codes there are."""
     if not are_codes(values) or (count := len(np.unique(values))) > min(_MOST_CLASSES, len(values) / 3):

@@ -75,7 +75,6 @@ def _amounts(column: "pd.Series") -> Floats | None:
     """Numbers, times or ranks as floats, with NaN where a cell is missing. None for unordered categories."""
     import pandas as pd
 
-
     if isinstance(column.dtype, pd.ArrowDtype):  # pandas' own types have ranks, and subtract around nulls
         column = column.array.__arrow_array__().to_pandas().rename(column.name)
     if getattr(column.dtype, "ordered", False):
