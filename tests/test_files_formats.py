@@ -88,7 +88,7 @@ def test_ratings_without_a_header_are_all_features(read):
 
 
 def test_a_measurement_that_is_excluded_stays_numbers(read):
-    data = read(TABLE.assign(age=20 + 9 * GROUPS, segment=GROUPS), exclude="age,segment")
+    data = read(TABLE.assign(age=20 + 9 * GROUPS, segment=GROUPS), exclude="age,segment", keep_amounts=True)
     assert (data.amounts["age"].tolist(), list(data.categories)) == ((20 + 9 * GROUPS).tolist(), ["segment"])
 
 

@@ -9,6 +9,7 @@ from clustervet.indices import select
 from clustervet.inputs.labels import as_labels
 from clustervet.inputs.lazy import is_dask
 from clustervet.inputs.partition import Noise, as_partition
+from clustervet.inputs.points import as_frame
 from clustervet.inputs.rows import as_weights, lined_up
 from clustervet.inputs.settings import as_generator
 from clustervet.partitioned import StreamedCase, is_large
@@ -102,6 +103,8 @@ def as_case(
     if is_dask(X) and is_large(X):
         return StreamedCase(X, labels, truth, metric, noise, sample_weight, noise_label)
     X, labels, truth, sample_weight = lined_up(X=X, labels=labels, truth=truth, sample_weight=sample_weight)
+    if (frame := as_frame(X)) is not None:  # encoded once, for the search among its columns too
+        X, labels, truth = frame, as_labels(labels), None if truth is None else as_labels(truth, "truth")
     X, notes = without_labels(X, metric, [labels, truth])
     space = as_space(X, metric)
     groups, weights = as_labels(labels, n=space.n), as_weights(sample_weight, space.n)

@@ -55,7 +55,7 @@ def report(
 
     job = Job(source, output, [*index_names("internal", "external"), *FIGURES], labelled=save_labels)
     clusterer = clusterer_of(algorithm, param)
-    job.read(truth, labels=labels, labels_file=labels_file, weights=scoring.weights)
+    job.read(truth, labels=labels, labels_file=labels_file, weights=scoring.weights, keep_amounts=True)
     return run_report(job, scoring, pages or [], clusterer=clusterer, k=k, rng=seed)
 
 

@@ -38,14 +38,14 @@ class Job:
         if self.plot and _ending(self.plot) not in ("png", "svg", "pdf"):
             raise InputError(f"--plot writes .png, .svg or .pdf; {self.plot} is none of them")
 
-    def read(self, truth: Truth | None = None, **roles: Any) -> files.Dataset:
+    def read(self, truth: Truth | None = None, keep_amounts: bool = False, **roles: Any) -> files.Dataset:
         """Load the table, and check before the long work that the files to write can be written."""
         options = asdict(self.source) | (asdict(truth) if truth else {}) | roles
         self.given = {name: value for name, value in options.items() if value is not None and name != "path"}
         options["metric"] = options["metric"].lower()
         weighted = assignments(split(options.pop("column_weights")), "--column-weights")
         options["include"] = list(weighted) if options["metric"] == "gower" else None
-        self.data = files.load(**options, keep_table=bool(self.labelled))
+        self.data = files.load(**options, keep_table=bool(self.labelled), keep_amounts=keep_amounts)
         if self.plot:
             files.check_destination(self.plot, self.data.inputs)
         if self.labelled:

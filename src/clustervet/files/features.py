@@ -33,6 +33,7 @@ DATE = (
     r"|\d{1,2}[- ]\pL{3,9}[- ]\d{2,4}|\pL{3,9} \d{1,2}, \d{4})([ T].*)?$"
 )
 MOST_CATEGORIES = 100
+_MOST_AMOUNTS = 20  # each costs as much to read as a feature
 
 
 @dataclass
@@ -68,8 +69,7 @@ class Chooser:
         for j in words:  # after the numbers, which show how this file writes a missing cell
             self._take_words(j)
         for j in unwanted:
-            if len(unwanted) > MOST_CATEGORIES or not self._keep_amounts(j):
-                self._keep_for_report(j)
+            self._keep_for_report(j)
         self.choice.values = {j: self.choice.values[j] for j in columns if j in self.choice.values}
         if self.metric != "precomputed":
             self._drop(self._copies_of(labellings), "repeats the labels")
@@ -203,15 +203,20 @@ class Chooser:
         if reason not in ("empty", "dates", "free text"):
             self._keep_for_report(j, names_rows=reason in ("identifier", "row counter"))
 
-    def _keep_amounts(self, j: int) -> bool:
-        """Keep a measurement that the user left out, to describe the clusters by."""
+    def keep_amounts(self, unwanted: list[int]) -> None:
+        """Keep as numbers the measurements that the user left out, to describe the clusters by."""
+        for j in unwanted:
+            if j in self.choice.categories or len(self.choice.amounts) < _MOST_AMOUNTS:
+                self._keep_amount(j)
+
+    def _keep_amount(self, j: int) -> None:
         coded = j in self.categorical or j in self.table.nominal or j in self.table.roles
         if not (coded or LABEL_NAME.fullmatch(self._words_of_name(j) or "")):
             with suppress(InputError):  # a column that is no feature is never an error
                 numbers = NumberReader(self.table).read(j)
                 if numbers and not self._not_a_measurement(j, numbers.values, quiet=True):
                     self.choice.amounts[j] = numbers.values
-        return j in self.choice.amounts
+                    self.choice.categories.pop(j, None)
 
     def _keep_for_report(self, j: int, names_rows: bool = False) -> None:
         cells = as_text(self.table.cells(j))

@@ -40,6 +40,7 @@ def load(
     header: int | None = None,
     skip_lines: str | Sequence[int] | None = None,
     keep_table: bool = False,
+    keep_amounts: bool = False,
     labels_suffice: bool = False,
 ) -> Dataset:
     """Read features and labels from a table as people save it.
@@ -67,6 +68,8 @@ def load(
         Settle what the file leaves open. `header` is a line number, or 0 for none.
     keep_table : bool
         Keep the cells as typed, for `save_labels`.
+    keep_amounts : bool
+        Keep measurements that `features` or `exclude` leave out, as `amounts`, to describe the clusters by.
     labels_suffice : bool
         Accept a table without features if it has labels and truth. `X` is then None.
 
@@ -92,7 +95,14 @@ def load(
 
     with naming(path):
         choice, columns = _choose(
-            table, roles, features or (), exclude or (), categorical or (), include or (), metric
+            table,
+            roles,
+            features or (),
+            exclude or (),
+            categorical or (),
+            include or (),
+            metric,
+            keep_amounts,
         )
         if not (columns or (labels_suffice and classes)):
             raise _no_features(table, choice)
@@ -142,6 +152,7 @@ def _choose(
     categorical: Names,
     include: Names,
     metric: str,
+    keep_amounts: bool,
 ) -> tuple[Choice, list[int]]:
     """The choice of columns, and the positions of the features."""
     every, taken = range(len(table.names)), roles.taken
@@ -155,7 +166,9 @@ def _choose(
         chooser = Chooser(
             table, metric, {*named, *(j for name in included for j in table.matches(name))}, codes
         )
-        choice = chooser.choose(columns, sorted(left_out.keys() - taken), roles.labellings)
+        unwanted = sorted(left_out.keys() - taken)
+        choice = chooser.choose(columns, unwanted, roles.labellings)
+        chooser.keep_amounts(unwanted if keep_amounts else [])
         columns = list(choice.values)
     choice.left_out |= left_out
     return choice, columns

@@ -29,6 +29,7 @@ class Labels(NamedTuple):
 def as_labels(values: Any, argument: str = "labels", n: int | None = None) -> Labels:
     """Check and encode one label a row. Encoded labels pass through."""
     if isinstance(values, Labels):
+        check_length(argument, len(values.slots), n)
         return values
     if not is_pandas(values) and hasattr(values, "to_pandas"):  # polars or Arrow
         values = values.to_pandas()

@@ -38,7 +38,7 @@ def without_labels(X: Any, metric: Metric, labellings: Iterable[Any]) -> tuple[A
     for labels in given:
         with suppress(InputError):  # bad labels are refused where they are used, under their own name
             slots, first, _ = as_labels(labels, n=len(frame))
-            copies.update(label_copies(frame, slots - first) if len(slots) == len(frame) else ())
+            copies.update(label_copies(frame, slots - first))
     kept, notes = columns_kept(frame, metric, copies)
     return frame.iloc[:, kept] if notes else frame, notes
 
