@@ -75,7 +75,7 @@ def test_it_stays_where_the_user_means_it():
     cells = table.to_numpy()
     with_it = cv.silhouette(cells, SLICES)
     assert (with_it.value > RIGHT["silhouette"] + 0.1, with_it.notes) == (True, ())
-    named = cv.vet(table, SLICES, columns=table.columns, indices="silhouette", rng=0)
+    named = cv.vet(table.assign(town="Oslo"), SLICES, columns=table.columns, indices="silhouette", rng=0)
     assert named.scores["silhouette"] == pytest.approx(with_it.value)
     for metric in (cv.Gower({"cluster": 1}), cv.Gower([1] * 5)):
         assert cv.evaluate(table, SLICES, metric=metric) == cv.evaluate(cells, SLICES, metric="gower")

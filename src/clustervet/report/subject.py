@@ -62,7 +62,7 @@ def as_subject(
     """
     frame, aside = _context(as_frame(X), context)
     columns = None if columns is None else list(columns)
-    all_named = frame is not None and columns is not None and len(columns) == frame.shape[1]
+    all_named = frame is not None and columns is not None and len(columns) in _widths(frame)
     frame, notes = without_labels(frame, metric, [] if all_named else labellings)
     mixed = metric_name(metric) in ("gower", "hamming") or selects_columns(clusterer)
     if frame is not None and not mixed and (words := _word_columns(frame)):
@@ -84,6 +84,11 @@ def as_subject(
     return Subject(
         table, space, numbers, names, _encoded(categories), described, row_name, notes + steps
     ), clusterer
+
+
+def _widths(frame: "pd.DataFrame") -> tuple[int, int]:
+    """How many features the frame has, with its text and without."""
+    return frame.shape[1], sum(is_numeric(column) for _, column in frame.items())
 
 
 def _context(frame: "pd.DataFrame | None", context: Any) -> tuple["pd.DataFrame | None", dict[Any, Any]]:
