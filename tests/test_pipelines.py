@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist, squareform
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn import config_context
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.cluster import DBSCAN, AffinityPropagation, KMeans, SpectralClustering
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
@@ -134,12 +135,15 @@ def test_the_scorer_on_a_stateless_step():
     assert search.fit(RAW).best_score_ == pytest.approx(cv.silhouette(RAW / [1, 1, 1000], GROUPS).value)
 
 
-def test_a_dict_of_scorers_with_weights():
+@pytest.mark.parametrize("routed", [False, True])
+def test_a_dict_of_scorers_with_weights(routed):
     weights = np.random.default_rng(0).integers(1, 5, 240)
     scoring = {name: cv.metrics.scorer(name) for name in ("silhouette", "purity")}
-    search = GridSearchCV(KMEANS, {"n_clusters": [2]}, scoring=scoring, refit=False, cv=ROWS)
     truth = np.arange(240) % 6 < 3
-    results = search.fit(SCALED, truth, sample_weight=weights).cv_results_
+    with config_context(enable_metadata_routing=routed):
+        model = clone(KMEANS).set_fit_request(sample_weight=True) if routed else KMEANS
+        search = GridSearchCV(model, {"n_clusters": [2]}, scoring=scoring, refit=False, cv=ROWS)
+        results = search.fit(SCALED, truth, sample_weight=weights).cv_results_
     right = cv.evaluate(SCALED, GROUPS, truth=truth, sample_weight=weights)
     assert [results[f"mean_test_{name}"][0] for name in scoring] == pytest.approx(
         [right[name] for name in scoring]

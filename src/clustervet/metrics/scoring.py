@@ -41,6 +41,14 @@ class Scorer:
             value = worst if math.isfinite(worst) else math.nan
         return sign(self.index) * value
 
+    def get_metadata_routing(self) -> Any:
+        """Where scikit-learn routes metadata, ask for the weights."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        request.score.add_request(param="sample_weight", alias=self.index.weighted)
+        return request
+
     def _accept_sample_weight(self) -> bool:
         """A search asks this of each scorer in a dict."""
         return self.index.weighted
