@@ -137,6 +137,10 @@ def test_the_scorer_on_a_stateless_step():
 
 @pytest.mark.parametrize("routed", [False, True])
 def test_a_dict_of_scorers_with_weights(routed):
+    if not routed:
+        pytest.importorskip(
+            "sklearn", minversion="1.7", reason="earlier searches keep the weights from every scorer"
+        )
     weights = np.random.default_rng(0).integers(1, 5, 240)
     scoring = {name: cv.metrics.scorer(name) for name in ("silhouette", "purity")}
     truth = np.arange(240) % 6 < 3
