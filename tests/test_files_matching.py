@@ -72,8 +72,9 @@ def test_the_column_that_matched_is_no_feature_whatever_its_name(read):
     assert "matched on 'account'" in data.record.notes[0]
 
 
-def test_a_labelled_copy_in_another_order_is_matched_on_its_features(read):
-    data = read(FEATURES, FEATURES.assign(group=GROUPS).iloc[SHUFFLE], labels="group")
+@pytest.mark.parametrize("copied", [["x"], ["x", "spend"]])
+def test_a_labelled_copy_in_another_order_is_matched_on_its_features(read, copied):
+    data = read(FEATURES, FEATURES[copied].assign(group=GROUPS).iloc[SHUFFLE], labels="group")
     assert (labels_of(data), data.features) == (GROUPS.tolist(), ["x", "spend"])
 
 

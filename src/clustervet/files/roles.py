@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from clustervet.arrays import Bools, Floats
 from clustervet.display import counted
 from clustervet.errors import InputError
-from clustervet.files.labels import Categories, as_categories, lookalikes
+from clustervet.files.labels import Categories, as_categories, as_text, lookalikes
 from clustervet.files.matching import match_rows
 from clustervet.files.numbers import NumberReader, is_text, is_word
 from clustervet.files.reading import naming, read_table, source_name
@@ -93,13 +93,19 @@ class Roles:
         how = "row for row"
         if ours is not None:
             how = f"matched on {quoted(self.table.names[ours])}"
-            # In a labelled copy of the table, the column that matched may be any feature.
-            besides = (name for j, name in enumerate(other.header or ()) if j not in (key, *columns))
-            if not any(map(self.table.matches, besides)):
+            besides = [name for j, name in enumerate(other.header or ()) if j not in (key, *columns)]
+            if self._only_names_rows(ours, besides):
                 self.table.roles.setdefault(ours, "identifier")
         self.notes.append(f"Read the {role} from {Path(source_name(path)).name}, {how}.")
         names = other.names if other.header or len(columns) > 1 else [Path(path).name] * len(other.names)
         return {names[j]: as_categories(other.cells(j).take(rows)) for j in columns}
+
+    def _only_names_rows(self, matched: int, besides: list[str]) -> bool:
+        """In a labelled copy of the table, or of some of its columns, what matched may be a feature."""
+        fractions = pc.match_substring_regex(
+            as_text(self.table.cells(matched)[:100]), r"^\s*-?\d*[.,]\d*[1-9]"
+        )
+        return not (pc.any(fractions).as_py() or any(map(self.table.matches, besides)))
 
     def _read_beside(self, path: str | Path) -> Table:
         """With the first row taken as a header or as data, whichever gives each row of the table one."""
