@@ -135,7 +135,7 @@ def test_clusters_made_by_an_unrelated_category_are_flagged(table, alone, words,
     labels = table.region if alone else table.region + table.known_class
     X = table[["age", "income", "visits", "basket"]].apply(lambda column: column / column.std())
     X["region"] = table.region if metric == "gower" else 10.0 * pd.factorize(table.region)[0]
-    finding = found(cv.vet(X, labels, metric=metric, rng=0))["restates_category"]
+    finding = found(cv.vet(X, labels, metric=metric, columns=X.columns, rng=0))["restates_category"]
     assert (words in finding.title, finding.level) == (True, "warning")
 
 
