@@ -2,28 +2,22 @@
 
     python -m benchmarks.calibration [PART ...] [--draws N] [--suite FOLDER]
 
-The parts are recipes, families, power, separation and fit. FOLDER is a clone of
+The parts are recipes, families, power and separation. FOLDER is a clone of
 github.com/gagolews/clustering-data-v1, or some of its sets; `recipes` then also counts the sets detected.
 """
 
 import argparse
-import zlib
 from pathlib import Path
 
 import numpy as np
 
 import clustervet as cv
 from benchmarks.families import BASIC, CLUSTERED, STRUCTURELESS
-from clustervet.analyses.tendency.gaps import BALL_SIZES, Cloud
+from benchmarks.tasks import seeded
 from clustervet.clusterers import kmeans
+from clustervet.evidence import LEVEL
 
-LEVEL = 0.05
 SHAPES = ((60, 2), (60, 10), (300, 2), (300, 10), (300, 50), (20_000, 2), (20_000, 10))
-
-
-def seeded(*cell):
-    """Each cell has its own stream, so that its figure does not depend on which others are run."""
-    return np.random.default_rng(zlib.crc32(repr(cell).encode()))
 
 
 def finds_groups(X, rng):
@@ -150,38 +144,18 @@ def run_separation(options):
         print_row(name, *separation_rates(draw, options.draws, seeded(name)))
 
 
-def run_fit(options):
-    """Refit the constants of `gaps.chance_mass`, by quantile regression on uniform shapes."""
-    from sklearn.linear_model import QuantileRegressor
-
-    sides = [(1,), (1, 1), (3, 1), (8, 1), (25, 1), (1, 1, 1), (3, 1, 1), (10, 1, 1), (1,) * 5, (1,) * 10]
-    shapes = [lambda rng, n, box=box: rng.random((n, len(box))) * box for box in sides]
-    curved = [(STRUCTURELESS[name], d) for name in ("ring", "arc", "uniform ball") for d in (2, 3, 5, 10)]
-    shapes += [lambda rng, n, family=family, d=d: family(rng, n, d) for family, d in curved]
-    rng, rows = seeded("fit"), []
-    for n in np.repeat([60, 150, 400], options.draws).tolist():
-        for cloud in (Cloud(shape(rng, n)) for shape in shapes):
-            for k in (k for k in BALL_SIZES if 4 * k <= n):
-                found, length = cloud.meetings(k, np.zeros(n))
-                rows.append(np.log([length, k, cloud.dimension(k), found[:, 1].sum() + 1e-3]))
-    rows = np.array(rows)
-    fit = QuantileRegressor(quantile=0.985, alpha=0).fit(rows[:, :3], rows[:, 3])
-    print(f"factor {np.exp(fit.intercept_):.2f}; powers of length, k and dimension {fit.coef_.round(2)}")
-
-
 PARTS = {
     "recipes": run_recipes,
     "families": run_families,
     "power": run_power,
     "separation": run_separation,
-    "fit": run_fit,
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("parts", nargs="*", default=list(PARTS)[:-1], metavar="PART")
+    parser.add_argument("parts", nargs="*", default=list(PARTS), metavar="PART")
     parser.add_argument("--draws", type=int, default=100, help="tables in each cell")
     parser.add_argument("--suite", type=Path, help="folder of public benchmark sets")
     arguments = parser.parse_args()

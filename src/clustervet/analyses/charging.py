@@ -6,10 +6,10 @@ import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.engine import Case
+from clustervet.geometry import completed
 from clustervet.indices import Estimate, Index
 from clustervet.inputs.partition import Partition, as_partition
 from clustervet.spaces import Space
-from clustervet.summaries.neighbours import neighbours
 
 NOISE_RULE = "joins the nearest cluster, and the value is worsened in proportion to such rows"
 _TINY_SHARE = 0.05
@@ -31,16 +31,6 @@ def without_tiny(partition: Partition) -> Ints:
     sizes = partition.sizes
     least = min(_TINY_SHARE * (sizes @ sizes) / max(sizes.sum(), 1), math.sqrt(len(partition.codes)))
     return np.where(np.append(sizes >= max(least, 2), False)[partition.codes], partition.codes, -1)
-
-
-def completed(space: Space, codes: Ints) -> Ints:
-    """The codes, with each noise row in the cluster of the nearest row that has one."""
-    noise, kept = np.flatnonzero(codes < 0), np.flatnonzero(codes >= 0)
-    if not len(noise) or not len(kept):
-        return codes
-    codes = codes.copy()
-    codes[noise] = codes[neighbours(space, 1, noise, kept).indices[:, 0] if len(kept) > 1 else kept]
-    return codes
 
 
 class Charged:

@@ -5,20 +5,42 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from clustervet.analyses.evaluate import agreement
 from clustervet.arrays import Ints
+from clustervet.clusterers import Clusterer
 from clustervet.errors import InputError
-from clustervet.inputs.settings import check_count
+from clustervet.geometry import some_rows
 from clustervet.runtime.replicates import Failure
+from clustervet.spaces import Space
 
 T = TypeVar("T")
-LEVEL = 0.05
+_ALIKE = 0.9  # adjusted Rand
+_MOST_REFITTED = 50_000
 
 
-def some_rows(n: int, max_rows: int | None, rng: np.random.Generator) -> Ints:
-    """All rows, or `max_rows` of them at random, in order."""
-    if max_rows is None or n <= check_count("max_rows", max_rows, 2):
-        return np.arange(n)
-    return np.sort(rng.choice(n, max_rows, replace=False))
+def rows_to_refit(
+    space: Space, method: Clusterer, max_rows: int | None, rng: np.random.Generator, codes: Ints | None = None
+) -> Ints:
+    """A sample of `max_rows` rows; or more, if the clusterer's settings need them to find what it finds on all.
+
+    A radius that holds ten neighbours in the whole table holds one in a tenth of it. `codes` are its labels for
+    all rows, if they are at hand.
+    """
+    rows = some_rows(space.n, max_rows, rng)
+    if len(rows) == space.n or not method.counts_rows:
+        return rows
+    codes = method.labels(space, rng) if codes is None else codes
+    while len(rows) < space.n:
+        again = method.labels(space.subset(rows), rng)
+        if agreement(codes[rows], again, indices="adjusted_rand")["adjusted_rand"] >= _ALIKE:
+            break
+        if len(rows) >= _MOST_REFITTED:
+            raise InputError(
+                f"{method} finds other clusters in {len(rows):,} of the rows than in all of them. Give "
+                "max_rows=None to refit it on all rows, or settings that suit a sample."
+            )
+        rows = some_rows(space.n, 2 * len(rows), rng)
+    return rows
 
 
 def sample_note(rows: int, total: int) -> list[str]:

@@ -44,7 +44,7 @@ class Requirement(NamedTuple):
 
     @classmethod
     def _of_status(cls, comparison: str | None, status: str) -> "Requirement":
-        from clustervet.report.summary import Status
+        from clustervet.report.decision import Status
 
         if not comparison or status not in get_args(Status):
             raise InputError(f"--require: status takes == or !=, and one of {', '.join(get_args(Status))}")

@@ -55,7 +55,7 @@ def candidates_of(data: Dataset, algorithms: Sequence[str] | None, k: int | None
 
 def explain(names: Sequence[str] | None, as_json: bool) -> None:
     from clustervet.report.chapters import KIND_TITLES
-    from clustervet.report.summary import Prose
+    from clustervet.report.tables import Prose
     from clustervet.report.text import prose
 
     chosen = select(split(names) or "all", _KINDS)

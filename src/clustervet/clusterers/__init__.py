@@ -3,7 +3,18 @@
 from clustervet.clusterers.base import Clusterer, Fit
 from clustervet.clusterers.centres import kmeans
 from clustervet.clusterers.choose import as_clusterer, is_clusterer
-from clustervet.clusterers.named import NAMES
 from clustervet.clusterers.pipelines import through_pipeline
+from clustervet.clusterers.pool import Candidate, Pool
+from clustervet.clusterers.registry import NAMES
 
-__all__ = ["NAMES", "Clusterer", "Fit", "as_clusterer", "is_clusterer", "kmeans", "through_pipeline"]
+__all__ = [
+    "NAMES",
+    "Candidate",
+    "Clusterer",
+    "Fit",
+    "Pool",
+    "as_clusterer",
+    "is_clusterer",
+    "kmeans",
+    "through_pipeline",
+]

@@ -13,6 +13,7 @@ from clustervet.inputs.partition import as_partition
 from clustervet.spaces import Space
 
 K_NAMES = ("k", "n_clusters", "n_components")
+_DENSITY_NAMES = ("eps", "min_samples", "min_cluster_size")
 
 
 class Fit(NamedTuple):
@@ -74,6 +75,16 @@ class Clusterer:
 
     def _codes(self, labels: Any, n: int) -> Ints:
         return as_partition(labels, n, argument=f"The result of {self.name}").codes
+
+    @property
+    def lacks_k(self) -> bool:
+        """An estimator has a number of clusters of its own; a name need not."""
+        return False
+
+    @property
+    def counts_rows(self) -> bool:
+        """Whether its settings may speak of numbers of rows, and so mean something else on a sample."""
+        return not self.takes("k") and any(map(self.takes, _DENSITY_NAMES))
 
     def __str__(self) -> str:
         settings = ", ".join(f"{name}={value}" for name, value in self.params.items())

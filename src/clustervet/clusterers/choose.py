@@ -1,12 +1,14 @@
 """From what a user calls a clusterer to a `Clusterer`."""
 
 import ast
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from clustervet.clusterers.base import Clusterer
 from clustervet.clusterers.foreign import Estimator, Function
-from clustervet.clusterers.named import NAMES, Named
+from clustervet.clusterers.named import Named
+from clustervet.clusterers.registry import NAMES
 from clustervet.errors import InputError
 
 _ALIASES = {"k-means": "kmeans", "k-medoids": "kmedoids", "pam": "kmedoids", "gaussian_mixture": "gmm"}
@@ -52,6 +54,8 @@ def _bare(clusterer: Any) -> Clusterer:
 
 
 def _by_name(text: str) -> Clusterer:
+    """As "dbscan:eps=0.5", or as a clusterer prints itself: "dbscan(eps=0.5)"."""
+    text = re.sub(r"^([^:(]*)\((.*)\)\s*$", r"\1:\2", text)
     name, _, settings = (part.strip() for part in text.partition(":"))
     name = _ALIASES.get(name.lower(), name.lower())
     if name not in NAMES:

@@ -137,6 +137,10 @@ class Function(Clusterer):
     def parameters(self) -> Collection[str]:
         return dict.fromkeys([*(["k"] if self._k_name else []), *self._arguments])
 
+    @property
+    def counts_rows(self) -> bool:
+        return self._k_name is None and "k" not in self.params
+
     def takes(self, parameter: str) -> bool:
         open_ended = any(argument.kind is argument.VAR_KEYWORD for argument in self._arguments.values())
         return open_ended or super().takes(parameter)

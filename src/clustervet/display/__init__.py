@@ -2,6 +2,18 @@
 
 from clustervet.display.result import HIDDEN, Result, plain
 from clustervet.display.table import Table
-from clustervet.display.text import as_text, counted, show
+from clustervet.display.text import as_text, chance, counted, listed, name_of, percent, show
 
-__all__ = ["HIDDEN", "Result", "Table", "as_text", "counted", "plain", "show"]
+__all__ = [
+    "HIDDEN",
+    "Result",
+    "Table",
+    "as_text",
+    "chance",
+    "counted",
+    "listed",
+    "name_of",
+    "percent",
+    "plain",
+    "show",
+]

@@ -2,12 +2,14 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 # Control characters and direction overrides: in a label, they would drive the reader's terminal.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_LONGEST_NAME = 80
 
 
 def as_text(value: Any) -> str:
@@ -28,6 +30,34 @@ def show(value: Any) -> str:
             return "undefined"
         return f"{value:,.0f}" if 1e3 <= abs(float(value)) < 1e12 else f"{value + 0.0:.4g}"
     return as_text(value)
+
+
+def chance(pvalue: float) -> str:
+    """Such as "p = 0.03", or "p < 0.001"."""
+    return "p < 0.001" if pvalue < 0.001 else f"p = {pvalue:.2g}"
+
+
+def name_of(label: Any) -> str:
+    """With its middle cut if it is long: labels tend to differ at their ends."""
+    text = str(label)
+    return text if len(text) <= _LONGEST_NAME else f"{text[: _LONGEST_NAME - 21]}…{text[-20:]}"
+
+
+def listed(labels: Iterable[Any], most: int = 6) -> str:
+    """Such as "a, b and c", or "a, b and 7 more"."""
+    names = [name_of(label) for label in labels]
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def percent(share: float) -> str:
+    """Never 0% for some, nor 100% for nearly all."""
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    if 0.999 < share < 1:
+        return "over 99.9%"
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
 
 
 def counted(count: int, noun: str) -> str:

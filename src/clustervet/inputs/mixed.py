@@ -114,12 +114,13 @@ def _category_codes(name: Any, column: "pd.Series") -> Floats:
     import pandas as pd
 
     try:
-        codes = pd.factorize(column)[0]
+        codes, levels = pd.factorize(column)
     except (TypeError, NotImplementedError):
         raise InputError(
             f"X column {name!r} holds lists or the like. Give each cell one value, or leave the column out."
         ) from None
-    return np.where(codes < 0, np.nan, codes)
+    ranks = np.argsort([str(level) for level in levels]).argsort()  # the same in any order of the rows
+    return np.asarray(np.append(ranks, np.nan)[codes])
 
 
 def _as_column_weights(given: Any, columns: list[Any]) -> Floats:

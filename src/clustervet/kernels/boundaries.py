@@ -1,48 +1,73 @@
-"""How far rows lie from the boundary between two clusters, and how empty that boundary is."""
+"""Where two clusters meet in the neighbour graph, how deep rows lie from there, and how empty that place is.
+
+`sides` holds 1 and 2 for the rows of the two clusters, and 0 for all others.
+"""
 
 import math
 
 import numpy as np
 
 from clustervet.arrays import Floats, Ints
-from clustervet.kernels.jit import kernel
+from clustervet.kernels.jit import inner, kernel
 
 
 @kernel
-def nearest_across(distances: Floats, first: Ints, second: Ints, gaps: Floats, partners: Ints) -> None:
-    """For each row of either cluster, the nearest row of the other. `gaps` is given as infinity."""
-    for i in first:
-        row = distances[i]
-        for j in second:
-            if row[j] < gaps[i]:
-                gaps[i], partners[i] = row[j], j
-            if row[j] < gaps[j]:
-                gaps[j], partners[j] = row[j], i
+def find_contacts(
+    nearest: Ints, distances: Floats, radii: Floats, rows: Ints, sides: Ints, gaps: Floats, partners: Ints
+) -> float:
+    """Note each row's nearest listed neighbour across, in `gaps` that are given as infinity.
+
+    Returns the least radius at which the two clusters' neighbourhoods join.
+    """
+    saddle = np.inf
+    for i in rows:
+        for rank in range(nearest.shape[1]):
+            j, gap = nearest[i, rank], distances[i, rank]
+            if sides[i] + sides[j] == 3:
+                saddle = min(saddle, max(gap, radii[i], radii[j]))
+                if gap < gaps[i]:
+                    gaps[i], partners[i] = gap, j
+                if gap < gaps[j]:
+                    gaps[j], partners[j] = gap, i
+    return saddle
 
 
 @kernel
-def walk_inwards(starts: Ints, targets: Ints, lengths: Floats, labels: Ints, depths: Floats) -> None:
-    """Extend the finite `depths` by shortest paths along the graph's edges, each within its own cluster."""
-    n = len(depths)
-    queue, waiting = np.empty(n + 1, np.intp), np.empty(n, np.intp)
-    head = tail = 0
-    for i in range(n):
+def halving_loss(nearest: Ints, weights: Floats, rows: Ints, halves: Ints) -> float:
+    """The weight of the edges from `rows` that join the halves 1 and 2."""
+    loss = 0.0
+    for i in rows:
+        for rank in range(weights.shape[1]):
+            loss += weights[i, rank] * (halves[i] + halves[nearest[i, rank]] == 3)
+    return loss
+
+
+@kernel
+def walk_inwards(
+    starts: Ints, targets: Ints, lengths: Floats, sides: Ints, rows: Ints, depths: Floats, scratch: Ints
+) -> None:
+    """Extend the finite `depths` of `rows` by shortest paths along the graph, each within its own cluster.
+
+    `scratch` is two rows of zeros, longer than `depths`.
+    """
+    queue, waiting, head, tail = scratch[0], scratch[1], 0, 0
+    for i in rows:
         waiting[i] = depths[i] < np.inf
         queue[tail] = i
         tail += waiting[i]
     while head != tail:
-        i, head = queue[head], (head + 1) % (n + 1)
+        i, head = queue[head], (head + 1) % len(queue)
         waiting[i] = 0
         for edge in range(starts[i], starts[i + 1]):
             j = targets[edge]
-            if labels[j] == labels[i] and depths[i] + lengths[edge] < depths[j]:
+            if sides[j] == sides[i] and depths[i] + lengths[edge] < depths[j]:
                 depths[j] = depths[i] + lengths[edge]
                 if not waiting[j]:
-                    waiting[j], queue[tail], tail = 1, j, (tail + 1) % (n + 1)
+                    waiting[j], queue[tail], tail = 1, j, (tail + 1) % len(queue)
 
 
-@kernel
-def _shortfall(valley: int, valley_room: float, body: int, body_room: float) -> float:
+@inner
+def _shortfall(valley: float, valley_room: float, body: float, body_room: float) -> float:
     """The signed root of the likelihood ratio of two counts against one rate: a z-score."""
     rate = (valley + body) / (valley_room + body_room)
     ratio = body * math.log(body / (rate * body_room))
@@ -53,26 +78,22 @@ def _shortfall(valley: int, valley_room: float, body: int, body_room: float) -> 
 
 @kernel
 def emptiest_band(
-    first: Floats, second: Floats, offsets: Floats, narrowest: float, step: float, share: float, rows: int
-) -> float:
-    """The z-score by which some band around depth 0 is below `share` of the density of both clusters.
+    offsets: Floats, bodies: Floats, narrowest: float, widest: float, share: float
+) -> tuple[float, float]:
+    """Of the bands around a border: the best z-score for being under `share` as dense as both clusters' bodies,
+    and the least density against the sparser body.
 
-    `first` and `second` are each cluster's sorted depths, and `offsets` the sorted absolute depths of both.
-    A cluster's density is that of its middle half, on data rounded to `step`. With `rows`, a band is
-    charged for the number of places among that many rows where one as narrow could have been found.
+    `offsets` are the rows' sorted distances from the border. Each row of `bodies` is a count and its width.
     """
-    widest = min(first[len(first) // 2], second[len(second) // 2])
-    best, inside = -np.inf, 0
+    best, least, inside = -np.inf, np.inf, 0
+    sparser = min(bodies[0, 0] / bodies[0, 1], bodies[1, 0] / bodies[1, 1])
     while inside < len(offsets) and offsets[inside] <= widest:
         if offsets[inside] > narrowest:
             width, weaker = 2 * offsets[inside], np.inf
-            for depths in (first, second):
-                quarter = len(depths) // 4
-                body = len(depths) - 2 * quarter - 1
-                room = max(depths[-quarter - 1] - depths[quarter], step, 1e-9 * width)
-                places = rows / (1 + body * min(width / room, 2.0))
-                charge = math.sqrt(math.log(max(places, 1.0)) / 2)
-                weaker = min(weaker, _shortfall(inside, share * width, body, room) - charge)
-            best = max(best, weaker)
+            for side in range(2):
+                weaker = min(
+                    weaker, _shortfall(float(inside), share * width, bodies[side, 0], bodies[side, 1])
+                )
+            best, least = max(best, weaker), min(least, (inside + 1) / width / sparser)
         inside += 1 + inside // 8
-    return best
+    return best, least

@@ -4,9 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from clustervet.analyses.separation import Separation
-from clustervet.analyses.subsample import LEVEL
 from clustervet.analyses.tendency import Tendency
-from clustervet.analyses.tendency.search import SMALLEST_PVALUE
+from clustervet.evidence import LEVEL, SMALLEST_PVALUE
 from clustervet.plots import style
 
 

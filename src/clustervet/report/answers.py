@@ -2,56 +2,54 @@
 
 import math
 
-from clustervet.display import counted
+from clustervet.display import chance, counted, listed, percent
+from clustervet.report.decision import Decision
 from clustervet.report.evidence import Evidence
-from clustervet.report.summary import Finding, Prose, Verdict
-from clustervet.report.words import chance, listed, opening, percent
+from clustervet.report.summary import Finding, Verdict
+from clustervet.report.tables import Prose
+from clustervet.report.words import opening
 
 _WIDE = 100  # columns
-_FEW = 0.05  # of the rows
+_ALIKE = 0.9  # adjusted Rand
 
 
-def verdict(e: Evidence, findings: list[Finding]) -> Verdict:
-    """Supported only if gaps were shown around the clusters, and nothing puts them in doubt."""
-    k, separated = e.partition.k, len(e.separated)
+def verdict(e: Evidence, decision: Decision, findings: list[Finding]) -> Verdict:
+    """The decision in words."""
+    k, standing = e.partition.k, len(e.clusters_where("separated"))
     doubts = " ".join([f"{finding.title}." for finding in findings if finding.level == "warning"][:2])
-    if not k:
-        return Verdict("unsupported", "There are no clusters: every row is noise.", _structure(e))
-    if e.has_groups is False:
-        slices = f"The {k:,} clusters may be arbitrary slices of one cloud."
-        return Verdict(
-            "unsupported",
-            "No evidence of separated groups.",
-            slices if k > 1 else "The rows read as one cloud.",
-        )
-    if k == 1 and e.has_groups:
-        return Verdict("unsupported", "The data hold groups, but the labels make one cluster.", _structure(e))
-    if e.is_split_by_category:
-        return Verdict(
-            "unsupported", "The clusters follow a category that has little to do with the rest.", doubts
-        )
-    if e.unclear.all():
-        why = "The test of their separation failed." if e.separation is None else "There are too few rows."
-        return Verdict("untested", "The clusters could not be judged.", f"{why} {doubts}".strip())
-    if e.joined and len(e.joined[0]) == k:
-        return Verdict(
-            "unsupported", "The data hold groups, but no gap shows between these clusters.", doubts
-        )
-    parted = (
-        f"{separated:,} of the {k:,} clusters {'is' if separated == 1 else 'are'} parted from all neighbours."
+    stand = f"{standing:,} of the {k:,} clusters {'stands' if standing == 1 else 'stand'}, with {percent(e.support)} of the rows."
+    unjudged = "The others have too few rows to judge." * bool(e.untested.any())
+    one_cloud = (
+        f"The {k:,} clusters may be arbitrary slices of one cloud."
+        if k > 1
+        else "The rows read as one cloud."
     )
-    if e.joined or e.clusters_where("hides_groups"):
-        return Verdict("doubtful", "These clusters follow the data's groups only in part.", doubts)
-    if doubts:
-        headline = f"The {k:,} clusters are separated, but need a second look." if separated == k else parted
-        return Verdict("doubtful", headline, doubts)
-    if separated < k:
-        nearly_all = e.partition.sizes[e.unclear].sum() <= _FEW * e.rows
-        return Verdict(
-            "supported" if nearly_all else "doubtful", parted, "The others have too few rows to judge."
-        )
-    detail = "A gap or thin region parts each from its neighbours, and none was found to hide further groups."
-    return Verdict("supported", f"The {k:,} clusters are distinct groups.", detail)
+    distinct = "A gap or thin region parts each from its neighbours, and none lumps plainly separate groups."
+    headline, detail = {
+        "all noise": ("There are no clusters: every row is noise.", _structure(e, decision)),
+        "no groups": ("No evidence of separated groups.", one_cloud),
+        "overlap": (f"The {k:,} classes differ, but overlap.", "No gap or thin region parts them."),
+        "one cluster": ("The data hold groups, but the labels make one cluster.", _structure(e, decision)),
+        "category": ("The clusters follow a category that has little to do with the rest.", doubts),
+        "failed": ("The clusters could not be judged.", f"A test failed. {doubts}"),
+        "too few rows": ("The clusters could not be judged.", f"They have too few rows. {doubts}"),
+        "misses the groups": ("The data hold groups, but these clusters do not follow them.", doubts),
+        "distinct": (f"The {k:,} clusters are distinct groups.", distinct)
+        if standing == k
+        else (stand, unjudged),
+        "in part": (
+            f"The {k:,} clusters stand, but need a second look." if standing == k else stand,
+            doubts or unjudged,
+        ),
+    }[decision.ground]
+    close = f" This is a borderline case: the evidence of groups ({chance(e.pvalue)}) is near the line."
+    return Verdict(
+        decision.status,
+        headline,
+        (detail + close * decision.borderline).strip(),
+        decision.support,
+        decision.borderline,
+    )
 
 
 def scope(e: Evidence) -> str:
@@ -62,53 +60,49 @@ def scope(e: Evidence) -> str:
     return f"{shape}, {e.metric} distance; {counted(e.partition.k, 'cluster')}{found}{noise}."
 
 
-def answers(e: Evidence) -> Prose:
+def answers(e: Evidence, decision: Decision) -> Prose:
     asked = {
-        "Are there groups at all?": _structure(e),
-        "How many?": _count(e),
-        "Do the clusters fit the data?": _fit(e),
+        "Are there groups at all?": _structure(e, decision),
+        "How many?": _count(e, decision),
+        "Do the clusters fit the data?": _fit(e, decision),
         "Do they match known classes?": _match(e),
-        "Is another clustering better?": _rival(e),
-        "What suits these data?": _method(e),
+        "Is another clustering better?": _alternative(e, decision),
+        "What suits these data?": _method(e, decision),
     }
     return Prose({"question": list(asked), "answer": list(asked.values())})
 
 
-def _structure(e: Evidence) -> str:
+def _structure(e: Evidence, decision: Decision) -> str:
     if e.tendency is None:
         return "The test for groups failed."
     if e.tendency.clustered:
         return f"The data hold separated groups ({chance(e.tendency.pvalue)})."
-    if e.has_groups:
-        return f"Gaps show between these clusters, though a blind search found none ({chance(e.tendency.pvalue)})."
-    few = ", but so few rows could hardly show any" * (e.has_groups is None)
-    return f"No evidence of separated groups ({chance(e.tendency.pvalue)}){few}."
+    if decision.has_groups:
+        return f"Thin regions show between these clusters ({chance(e.pvalue)}), though a blind search would miss them."
+    few = ", but so few rows could hardly show any" * (decision.has_groups is None)
+    return f"No evidence of separated groups ({chance(e.pvalue)}){few}."
 
 
-def _count(e: Evidence) -> str:
-    if e.has_groups is False:
+def _count(e: Evidence, decision: Decision) -> str:
+    if decision.has_groups is False:
         return "One, as far as the data show."
+    found = e.choice if e.choice and e.choice.k > 1 else None
     if e.is_clean:
-        other = (
-            f" A search, without the labels, settles on {e.choice.k}."
-            if e.choice and e.choice.k != e.partition.k
-            else ""
-        )
-        return f"{e.partition.k:,}: each cluster is separated, and none hides another.{other}"
-    if e.choice is None:
-        return "Not known: there was no search."
-    others = [k for k in e.choice.elbows if k != e.choice.k]
-    bends = f" The spread within clusters also bends at {listed(others)}." if others else ""
-    return f"A search over algorithms and numbers of clusters settles on {e.choice.k}.{bends}"
+        others = [level.k for level in found.levels if level.k != e.partition.k] if found else []
+        return f"{e.partition.k:,} stand." + f" Other levels have {listed(others)} clusters." * bool(others)
+    if found is None:
+        return "Not known: a search without the labels finds no clustering to trust."
+    others = [level.k for level in found.levels if level.k != found.k]
+    return f"A search settles on {found.k}." + f" Other levels have {listed(others)} clusters." * bool(others)
 
 
-def _fit(e: Evidence) -> str:
+def _fit(e: Evidence, decision: Decision) -> str:
     if e.silhouette.reason:
         return f"The silhouette is undefined: {e.silhouette.reason}."
     text = f"The silhouette is {'about ' * e.silhouette.estimated}{e.silhouette.value:.2f} (0 is overlap, 1 far apart)"
     if e.scores.coverage < 1:
         text += f", on the {percent(e.scores.coverage)} of rows that are not noise"
-    if (near := e.neighbourhood) and e.has_groups is not False:
+    if (near := e.neighbourhood) and decision.has_groups is not False:
         share = opening("about " * near.estimated + percent(near.at_home))
         text += f". {share} of clustered rows lie among their own cluster"
     return text + "."
@@ -126,23 +120,21 @@ def _match(e: Evidence) -> str:
     return f"{word}: the adjusted Rand index is {value:.2f} (0 is chance, 1 is a perfect match)."
 
 
-def _rival(e: Evidence) -> str:
-    if e.has_groups is False:
+def _alternative(e: Evidence, decision: Decision) -> str:
+    if decision.has_groups is False:
         return "None can be, without groups to find."
-    if (rival := e.rival) is None:
-        return (
-            "This is the best that the search found."
-            if e.choice
-            else "None was sought." + " This one shows no fault." * e.is_clean
-        )
-    if e.has_better:
-        return f"Yes: {rival.k} clusters by {rival.method} follow the gaps in the data more closely."
-    if rival.is_alike:
-        return f"No: the best that a search found, {rival.method}, is much the same."
-    return f"Not clearly. The best that a search found, {rival.method}, differs (adjusted Rand {rival.agreement:.2f})."
+    if (other := e.alternative) is None:
+        return "This is the best that the search found." if e.choice else "Not known: the search failed."
+    if "better_clustering" in decision.findings:
+        return f"Yes: {other.k} clusters by {other.method} follow the gaps in the data more closely."
+    if other.k < 2:
+        return "No: a search found none."
+    if other.agreement >= _ALIKE:
+        return f"No: the best that a search found, {other.method}, is much the same."
+    return f"Not clearly. A search finds {other.k} clusters by {other.method}, which differ (adjusted Rand {other.agreement:.2f})."
 
 
-def _method(e: Evidence) -> str:
+def _method(e: Evidence, decision: Decision) -> str:
     if e.metric in ("gower", "hamming", "jaccard", "precomputed"):
         return "Methods that need only distances, such as k-medoids, average linkage or HDBSCAN; not k-means."
     if e.sparse or (e.columns or 0) >= _WIDE:
@@ -150,7 +142,7 @@ def _method(e: Evidence) -> str:
             "cosine distance with k-means" if e.sparse or e.metric == "cosine" else "k-means or Ward's method"
         )
         return f"With so many columns, {usual}. Expect low silhouettes even for real groups."
-    if e.is_misshapen:
+    if "not_round" in decision.findings:
         return "The clusters are not round: HDBSCAN, DBSCAN or single linkage can follow them, and k-means cannot."
     mixed = f" To use {listed(e.context, 3)} too, take Gower's distance." if e.context else ""
     return (

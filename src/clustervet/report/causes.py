@@ -1,19 +1,21 @@
-"""Clusters that come from how the table was written down: one column's units, or one category."""
+"""Clusters that come from how the table was written down: one column's units, one category, or a few wild cells."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.engine import Case
+from clustervet.geometry import Geometry
 from clustervet.indices import INDICES
 from clustervet.inputs.labels import as_labels
 from clustervet.inputs.partition import Partition
 from clustervet.inputs.points import is_sparse
 from clustervet.report.profiles import Moments
 from clustervet.report.subject import Subject
-from clustervet.spaces import Space, as_space
+from clustervet.spaces import as_space
 from clustervet.spaces.others import MixedSpace
 from clustervet.spaces.vectors import read_dense
 from clustervet.summaries.neighbours import neighbours
@@ -21,6 +23,8 @@ from clustervet.summaries.neighbours import neighbours
 _BY_UNITS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "correlation")
 _DOMINANT = 0.95
 _ROWS, _COLUMNS, _LEVELS = 2000, 200, 12
+_MOST_OUTLIERS, _ROWS_AN_OUTLIER = 4, 20
+_WILD = 5  # how many times farther out an outlier lies than the next value
 _ONE_VALUE = 0.95  # of a category's information that the clusters must hold
 _RELATED = 0.25  # Cohen's kappa, of a row's category with its nearest neighbour's
 
@@ -37,6 +41,16 @@ class Dominance:
 
 
 @dataclass(frozen=True)
+class Outlier:
+    """A cell far outside the range of the rest of its column. `place` is its row's number, and `row` its name."""
+
+    place: int
+    row: Any
+    column: str
+    value: float
+
+
+@dataclass(frozen=True)
 class Restatement:
     """Categories of which each cluster holds one value.
 
@@ -48,6 +62,39 @@ class Restatement:
     same: bool
     feature: bool
     unrelated: bool
+
+
+def outliers(subject: Subject) -> list[Outlier]:
+    """The few cells that make most of their column's variance, in a column whose other values end far short of them."""
+    numbers, found = subject.numbers, []
+    if (
+        numbers is None
+        or is_sparse(numbers)
+        or len(subject.names) > _COLUMNS
+        or len(numbers) < _ROWS_AN_OUTLIER
+    ):
+        return []
+    most = min(_MOST_OUTLIERS, len(numbers) // _ROWS_AN_OUTLIER)
+    for name, column in zip(subject.names, numbers.T, strict=True):
+        known = np.flatnonzero(~np.isnan(column))
+        if len(known) < _ROWS_AN_OUTLIER:
+            continue
+        offsets = np.abs(column[known] / 2 - np.median(column[known[:_ROWS]] / 2))
+        top = np.argpartition(-offsets, most)[: most + 1]
+        top = top[np.argsort(-offsets[top], kind="stable")]
+        count = (
+            np.flatnonzero((offsets[top[:-1]] / _WILD > offsets[top[1:]]) & (offsets[top[1:]] > 0)).max(
+                initial=-1
+            )
+            + 1
+        )
+        squares = (offsets / (offsets[top[0]] or 1)) ** 2
+        if squares[top[:count]].sum() > squares.sum() / 2:
+            found += [
+                Outlier(row, subject.row_name(row), name, float(column[row]))
+                for row in known[top[:count]].tolist()
+            ]
+    return found
 
 
 def dominance(subject: Subject, moments: Moments) -> Dominance | None:
@@ -68,20 +115,21 @@ def dominance(subject: Subject, moments: Moments) -> Dominance | None:
     return None
 
 
-def category_share(space: Space, rng: np.random.Generator) -> float | None:
+def category_share(geometry: Geometry) -> float | None:
     """Under Gower's metric, the part of the mean distance that comes from categories, if numbers are there too."""
+    space = geometry.space
     if not isinstance(space, MixedSpace) or all(space.nominal) or not any(space.nominal):
         return None
-    first, second = space.data[rng.integers(space.n, size=(2, _ROWS))]
+    first, second = space.data[geometry.rows], space.data[np.roll(geometry.rows, 1)]
     parts = np.nansum(np.minimum(np.abs(first - second), 1), axis=0) * space.weights
     return float(parts[space.nominal].sum() / (parts.sum() or 1))
 
 
-def restatement(subject: Subject, partition: Partition, rng: np.random.Generator) -> Restatement | None:
+def restatement(subject: Subject, partition: Partition, geometry: Geometry) -> Restatement | None:
     """The category that the clusters repeat or, failing that, those that split them to no purpose."""
-    rows = np.sort(rng.choice(partition.order, min(len(partition.order), _ROWS), replace=False))
+    rows = geometry.rows[partition.codes[geometry.rows] >= 0][:_ROWS]
     codes, (coded, measurements) = partition.codes[rows], _columns(subject, rows)
-    if len(rows) < 5 * len(np.unique(codes)):  # tiny clusters are pure by chance
+    if not len(rows) or len(rows) < 5 * len(np.unique(codes)):  # tiny clusters are pure by chance
         return None
     features = {name: levels.codes[rows] for name, levels in subject.categories.items()} | coded
     context = {name: levels.codes[rows] for name, levels in subject.context.items()}

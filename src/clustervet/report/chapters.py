@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from clustervet.display import counted, show
+from clustervet.display import chance, counted, percent, show
 from clustervet.indices import INDICES, Index
+from clustervet.report.decision import Decision
 from clustervet.report.evidence import Evidence
 from clustervet.report.profiles import as_prose
-from clustervet.report.summary import Block, Chapter, Figure, Prose, Rounded
-from clustervet.report.words import percent
+from clustervet.report.summary import Block, Chapter, Figure
+from clustervet.report.tables import Prose, Rounded
 
 KIND_TITLES = {
     "internal": "Fit to the data",
@@ -21,8 +22,8 @@ _FIRST = ("silhouette", "dbcv", "davies_bouldin", "calinski_harabasz", "adjusted
 _CLUSTER_COLUMNS = {
     "silhouette": "silhouette",
     "nearest": "nearest",
-    "separated": "separated",
-    "hides_groups": "hides groups",
+    "grade": "border",
+    "hides_groups": "subgroups",
     "stability": "stability",
     "class": "main class",
     "purity": "purity",
@@ -45,15 +46,15 @@ _CAPTIONS = {
 Blocks = Iterator[Block]
 
 
-def chapters(e: Evidence) -> list[Chapter]:
+def chapters(e: Evidence, decision: Decision) -> list[Chapter]:
     """Those that have something to show."""
     parts = {
         "The clusters": _clusters(e),
-        "What sets each cluster apart": _profiles(e),
-        "Rows most likely misplaced": _misplaced(e),
+        "What sets each cluster apart": _profiles(e, decision),
+        "Rows most likely misplaced": _misplaced(e, decision),
         "Known classes": _classes(e),
-        "Are there groups, and how many?": _groups(e),
-        "Against chance, and on other rows": _resampling(e),
+        "Are there groups, and how many?": _groups(e, decision),
+        "Against chance, and on other rows": _resampling(e, decision),
         "Indices": _indices(e),
     }
     return [Chapter(title, blocks) for title, part in parts.items() if (blocks := list(part))]
@@ -74,21 +75,21 @@ def _clusters(e: Evidence) -> Blocks:
                 columns[title + " (estimated)" * estimated] = table[name][shown]
         cut = f"The {len(shown)} largest of {e.partition.k:,} clusters" if len(shown) < e.partition.k else ""
         yield Rounded(columns, cut, labels=("nearest", "main class"))
-        if "separated" in table.columns:
-            yield "Separated: a gap or thin region, beyond chance, parts it from each neighbour. Blank: not tested."
+        if "grade" in table.columns:
+            yield 'Border: the weakest with a neighbour. A cluster stands if that is a "gap", or "touching" but thin.'
             yield from [" ".join(e.separation.notes)] if e.separation and e.separation.notes else []
     yield from _figures("projection", *["silhouette"] * (not e.silhouette.reason))
 
 
-def _profiles(e: Evidence) -> Blocks:
+def _profiles(e: Evidence, decision: Decision) -> Blocks:
     if e.traits is not None:
         yield as_prose(e.traits, e.partition.names[e.shown].tolist())
-        if e.has_groups is False:
+        if decision.has_groups is False:
             yield "Slices of one cloud differ too, so these differences do not make the clusters real."
 
 
-def _misplaced(e: Evidence) -> Blocks:
-    if (near := e.neighbourhood) and e.has_groups is not False:
+def _misplaced(e: Evidence, decision: Decision) -> Blocks:
+    if (near := e.neighbourhood) and decision.has_groups is not False:
         found = (
             "Most of these rows' nearest neighbours are in another cluster."
             if len(near.misplaced)
@@ -110,27 +111,30 @@ def _classes(e: Evidence) -> Blocks:
         yield from _figures("confusion")
 
 
-def _groups(e: Evidence) -> Blocks:
+def _groups(e: Evidence, decision: Decision) -> Blocks:
     if e.tendency:
-        yield " ".join(map(str, e.tendency.sections()))
-    if e.choice:
-        sampled = f"On a sample of {e.rival.rows:,} rows: " if e.rival and e.rival.rows < e.rows else ""
-        yield sampled + " ".join([e.choice.verdict, *e.choice.notes])
-        if e.choice.k > 1 and len(shortlist := e.choice.shortlist):
-            names = [
-                f"{method}, k = {k}" for method, k in zip(shortlist["method"], shortlist["k"], strict=True)
-            ]
-            yield Prose(
-                {"clustering": names[:3], "why": shortlist["reason"][:3]}, "The best clusterings found"
+        sentence, *rest = map(str, e.tendency.sections())
+        if decision.has_groups and not e.tendency.clustered:
+            sentence = (
+                f"Without the labels, a search would not be sure of groups ({chance(e.tendency.pvalue)})."
             )
+        yield " ".join([sentence, *rest])
+    if e.choice and e.choice.k > 1:
+        yield f"The search's answer: {e.choice.verdict}"
+        yield from e.choice.nesting()
     yield from _figures(*["similarity"] * (e.partition.k > 0), "vat", *["curves", "splits"] * bool(e.choice))
-    yield from _figures("candidates") if e.has_better else []
+    yield from _figures("candidates") if "better_clustering" in decision.findings else []
 
 
-def _resampling(e: Evidence) -> Blocks:
-    for result in (e.significance, e.stability):
-        if result:
-            yield " ".join([result.verdict, *result.notes])
+def _resampling(e: Evidence, decision: Decision) -> Blocks:
+    if test := e.significance:
+        blind = (
+            f"The silhouette of {test.clusterer} is no higher than on data without groups ({chance(test.pvalue)}). "
+            "It rewards round clusters, and so cannot see these; they stand by their borders."
+        )
+        yield " ".join([blind if e.is_clean and not test.significant else test.verdict, *test.notes])
+    if e.stability:
+        yield " ".join([e.stability.verdict, *e.stability.notes])
     if e.hierarchy:
         sampled = f", on a sample of {e.hierarchy.tree.n:,} rows" if e.hierarchy.tree.n < e.rows else ""
         yield f"The tree's cophenetic correlation is {show(e.hierarchy['cophenetic'])}{sampled}; 1 keeps all distances."

@@ -1,42 +1,49 @@
 """Run every analysis that applies. One that fails is recorded, and the others go on."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
 
-from clustervet.analyses.choose_k import Choice, choose_k
+from clustervet.analyses.choose_k import Choice, choice_of
 from clustervet.analyses.hierarchy import Hierarchy, hierarchy
-from clustervet.analyses.separation import separation
+from clustervet.analyses.separation import separation_of
 from clustervet.analyses.significance import significance
 from clustervet.analyses.silhouette import Silhouette
 from clustervet.analyses.stability import stability
-from clustervet.analyses.subsample import some_rows
-from clustervet.analyses.tendency import Tendency, tendency
-from clustervet.clusterers import Clusterer
-from clustervet.clusterers.named import Named
+from clustervet.analyses.subsample import rows_to_refit
+from clustervet.analyses.tendency import Tendency, tendency_of
+from clustervet.arrays import Floats
+from clustervet.clusterers import Clusterer, Pool
+from clustervet.clusterers.sweep import FIRST_KS, Sweep, as_ks
 from clustervet.engine import Scores
+from clustervet.evidence import LEVEL, Judge, mingles
+from clustervet.geometry import MOST_ROWS, Geometry, rows_to_see
 from clustervet.inputs.partition import Partition
 from clustervet.inputs.points import is_sparse
 from clustervet.plots.sketch import Sketch
-from clustervet.report import causes, profiles, rival
+from clustervet.report import causes, profiles
+from clustervet.report.alternative import Alternative
 from clustervet.report.evidence import Evidence, shown_clusters
 from clustervet.report.neighbourhood import neighbourhood
 from clustervet.report.subject import Subject
+from clustervet.summaries.linkage import LINKAGES
 
 T = TypeVar("T")
-_LINKAGES = ("ward", "average", "complete", "single", "weighted", "centroid", "median")
-_TREE_ROWS = 3000
+_TREE_ROWS, _REFITTED_ROWS = 3000, 2000
 _NULL_DRAWS = 99
-_WEIGHTED = "Weights count in the indices and the clusters' means. The tests for groups take each row once."
 
 
 class Inquiry:
-    """Each analysis has a generator of its own, so that none depends on which others ran."""
+    """The analyses share one geometry and one pool. Each has a generator of its own, so none depends on which ran."""
 
-    def __init__(self, subject: Subject, clusterer: Clusterer | None, seed: int) -> None:
-        self.subject, self.space, self.clusterer, self.seed = subject, subject.space, clusterer, seed
+    def __init__(
+        self, subject: Subject, clusterer: Clusterer | None, seed: int, weights: Floats | None
+    ) -> None:
+        self.subject, self.space, self.clusterer = subject, subject.space, clusterer
+        self.seed, self.weights, self.sample_size = seed, weights, MOST_ROWS
         self.failures: dict[str, str] = {}
         self.choice: Choice | None = None
         self.method: str | None = None
@@ -47,31 +54,32 @@ class Inquiry:
     def attempt(
         self, name: str, analysis: Callable[..., T], *arguments: Any, when: object = True
     ) -> T | None:
-        """`analysis(*arguments, rng=...)`; or None if it does not apply, or fails."""
+        """`analysis(*arguments)`; or None if it does not apply, or fails."""
         try:
-            return analysis(*arguments, rng=self.rng(name)) if when else None
+            return analysis(*arguments) if when else None
         except Exception as error:
             self.failures[name] = f"{type(error).__name__}: {error}"
             return None
 
     @cached_property
-    def tendency(self) -> Tendency | None:
-        return self.attempt("tendency", tendency, self.space)
+    def pool(self) -> Pool:
+        return Pool(Judge(Geometry(self.space, self.sample_size, self.weights)))
 
     def find_labels(self) -> Any:
         """The clusterer's labels, at the best k if it has none; or the best of any algorithm."""
-        if self.clusterer and not self._lacks_k():
+        if self.clusterer and not self.clusterer.lacks_k:
             self.method = str(self.clusterer)
             return self.clusterer.labels(self.space, self.rng("labels"))
-        self.choice = choose_k(self.space, self.clusterer, tendency=self.tendency, rng=self.rng("labels"))
+        sweep = self.clusterer and Sweep(self.clusterer, "k", as_ks(FIRST_KS, self.space.n))
+        self.choice = choice_of(self.pool, self.rng("labels"), sweep)
         self.method = self.choice.method
         return self.choice.labels
 
     def evidence(self, partition: Partition, scores: Scores, silhouette: Silhouette) -> Evidence:
-        subject, space, attempt = self.subject, self.space, self.attempt
+        self.sample_size = rows_to_see(partition.mass)
+        subject, space, attempt, geometry = self.subject, self.space, self.attempt, self.pool.geometry
         scored = partition.k > 1 and not silhouette.reason
-        searched = attempt("search", rival.search, space, partition, self.tendency, when=not self.choice)
-        choice, other = searched or (self.choice, None)
+        tendency = attempt("tendency", tendency_of, self.pool, self.rng("tendency"))
         return Evidence(
             rows=space.n,
             columns=None if space.metric == "precomputed" else space.data.shape[1],
@@ -79,61 +87,96 @@ class Inquiry:
             sparse=is_sparse(space.data),
             context=list(subject.context),
             method=self.method,
+            is_own_pick=bool(self.choice and not self.clusterer),
             partition=partition,
             scores=scores,
             silhouette=silhouette,
             sketch=Sketch.of(space, partition),
-            tendency=self.tendency,
-            separation=attempt("separation", separation, space, partition, when=partition.k),
-            neighbourhood=attempt("neighbours", neighbourhood, subject, partition, silhouette, when=scored),
-            choice=choice,
-            rival=other,
+            tendency=tendency,
+            **self._boundaries(partition, tendency),
+            neighbourhood=attempt(
+                "neighbours", neighbourhood, subject, partition, silhouette, geometry, when=scored
+            ),
             **self._columns(partition),
-            **self._refits(partition),
-            notes=subject.notes + [_WEIGHTED] * (partition.weights is not None),
+            **self._refits(partition, tendency),
+            notes=subject.notes,
             failures=self.failures,
         )
 
+    def _boundaries(self, partition: Partition, tendency: Tendency | None) -> dict[str, Any]:
+        """The labels may show groups that the blind search misses, unless they come from that search."""
+        judge, attempt, given = self.pool.judge, self.attempt, self.choice is None
+        codes = judge.geometry.read(partition.codes)
+        found = judge.assess(codes)
+        pvalue = min(tendency.pvalue if tendency else 1.0, found.pvalue(searched=not given))
+        has_groups = pvalue <= LEVEL
+        may_overlap = given and not self.clusterer and (has_groups or found.support > 0.5)
+        choice = self.choice or attempt("search", choice_of, self.pool, self.rng("search"))
+        return {
+            "pvalue": pvalue,
+            "has_groups": has_groups,
+            "overlapping": may_overlap and mingles(judge.geometry, codes),
+            "separation": attempt(
+                "separation", separation_of, judge, partition, found, has_groups, when=partition.k
+            ),
+            "choice": choice,
+            "alternative": attempt(
+                "alternative", Alternative.of, self.pool, choice, partition, when=given and choice
+            ),
+        }
+
     def _columns(self, partition: Partition) -> dict[str, Any]:
         """How the columns make the clusters."""
-        subject, attempt, several = self.subject, self.attempt, partition.k > 1
+        subject, attempt, geometry, several = self.subject, self.attempt, self.pool.geometry, partition.k > 1
         shown, has_columns = shown_clusters(partition), self.space.metric != "precomputed"
         numeric = subject.numbers is not None and partition.k
+        outliers, codes = attempt("outliers", causes.outliers, subject), partition.codes.copy()
+        codes[[outlier.place for outlier in outliers or ()]] = -1  # they would swamp the means and variances
         moments = attempt(
-            "means", lambda rng: profiles.moments(subject.numbers, partition, shown), when=numeric
+            "means", profiles.moments, subject.numbers, replace(partition, codes=codes), shown, when=numeric
         )
         described = several and (has_columns or subject.context)
         return {
             "traits": attempt(
-                "profiles", lambda rng: profiles.traits(subject, partition, shown, moments), when=described
+                "profiles", profiles.traits, subject, partition, shown, moments, when=described
             ),
-            "dominance": attempt("units", lambda rng: moments and causes.dominance(subject, moments)),
-            "category_share": attempt("mixture", causes.category_share, self.space),
-            "restatement": attempt("categories", causes.restatement, subject, partition, when=several),
+            "outliers": outliers,
+            "dominance": attempt("units", causes.dominance, subject, moments, when=moments),
+            "category_share": attempt("mixture", causes.category_share, geometry),
+            "restatement": attempt(
+                "categories", causes.restatement, subject, partition, geometry, when=several
+            ),
         }
 
-    def _refits(self, partition: Partition) -> dict[str, Any]:
+    def _refits(self, partition: Partition, tendency: Tendency | None) -> dict[str, Any]:
         """What takes the algorithm, to run it again."""
-        if self.clusterer and self._lacks_k():
+        if self.clusterer and self.clusterer.lacks_k:
             self.clusterer = self.clusterer.with_params(k=max(partition.k, 1))
-        given, when = (self.space, self.clusterer), self.clusterer and partition.k > 1
-        against_nulls = partial(
-            significance, index="silhouette", n_resamples=_NULL_DRAWS, tendency=self.tendency
+        attempt, given, linkage = (
+            self.attempt,
+            (self.space, self.clusterer),
+            self.clusterer and self.clusterer.name,
         )
-        linkage = self.clusterer and self.clusterer.name
+        wanted = self.clusterer and partition.k > 1
+        rows = attempt(
+            "refits", rows_to_refit, *given, _REFITTED_ROWS, self.rng("rows"), partition.codes, when=wanted
+        )
+        size = _REFITTED_ROWS if rows is None else max(len(rows), 2)
+        against_nulls = partial(
+            significance,
+            index="silhouette",
+            n_resamples=_NULL_DRAWS,
+            max_rows=size,
+            tendency=tendency,
+            rng=self.rng("significance"),
+        )
+        resampled = partial(stability, labels=partition, max_rows=size, rng=self.rng("stability"))
+        has_nulls = rows is not None and self.space.metric != "precomputed"
         return {
-            "significance": self.attempt("significance", against_nulls, *given, when=when),
-            "stability": self.attempt("stability", partial(stability, labels=partition), *given, when=when),
-            "hierarchy": self.attempt("tree", self._tree, linkage, when=linkage in _LINKAGES),
+            "significance": attempt("significance", against_nulls, *given, when=has_nulls),
+            "stability": attempt("stability", resampled, *given, when=rows is not None),
+            "hierarchy": attempt("tree", self._tree, linkage, when=linkage in LINKAGES),
         }
 
-    def _tree(self, linkage: str, rng: np.random.Generator) -> Hierarchy:
-        return hierarchy(self.space.subset(some_rows(self.space.n, _TREE_ROWS, rng)), linkage)
-
-    def _lacks_k(self) -> bool:
-        """An estimator has a k of its own; a name need not."""
-        return (
-            isinstance(self.clusterer, Named)
-            and self.clusterer.takes("k")
-            and "k" not in self.clusterer.params
-        )
+    def _tree(self, linkage: str) -> Hierarchy:
+        return hierarchy(self.space.subset(np.sort(self.pool.geometry.drawn[:_TREE_ROWS])), linkage)

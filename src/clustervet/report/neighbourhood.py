@@ -7,13 +7,15 @@ import numpy as np
 from clustervet.analyses.silhouette import Silhouette
 from clustervet.arrays import Floats, Ints
 from clustervet.display import Table
+from clustervet.geometry import Geometry
 from clustervet.inputs.partition import Partition
 from clustervet.report.subject import Subject
-from clustervet.report.summary import Rounded
+from clustervet.report.tables import Rounded
 from clustervet.summaries.neighbours import NEIGHBOURS, neighbours
 
-_ASKED, _SUSPECTS, _AMONG = 2000, 200, 20_000  # rows
+_ASKED, _SUSPECTS = 2000, 200  # rows
 _LISTED = 10
+_LONELY = 0.1  # of a row's neighbours
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,8 @@ class Neighbourhood:
     """Shares of the clustered rows, of which `rows` were looked at.
 
     `at_home` have at least half of their nearest neighbours in their own cluster. `wronged` are at home, yet
-    have a silhouette below 0. `strays` are not at home, and the silhouette or all neighbours agree.
+    have a silhouette below 0. `strays` are not at home, and the silhouette or all neighbours agree; `lost` are
+    the strays that lie deep in another cluster, with hardly a neighbour in their own.
     """
 
     rows: int
@@ -29,15 +32,16 @@ class Neighbourhood:
     at_home: float
     wronged: float
     strays: float
+    lost: float
     misplaced: Table
 
 
 def neighbourhood(
-    subject: Subject, partition: Partition, silhouette: Silhouette, rng: np.random.Generator
+    subject: Subject, partition: Partition, silhouette: Silhouette, geometry: Geometry
 ) -> Neighbourhood:
-    """Ask the neighbours of a sample of rows, and of the rows with the worst silhouettes."""
+    """Ask the neighbours of the judge's first rows, and of the rows with the worst silhouettes."""
     values, clustered = silhouette.samples, partition.order
-    among = rng.choice(clustered, min(len(clustered), _AMONG), replace=False)
+    among = geometry.drawn[partition.codes[geometry.drawn] >= 0]
     asked = among[:_ASKED]
     worst = np.argpartition(values, min(_SUSPECTS, len(values) - 1))[:_SUSPECTS]  # NaN sorts last
     rows = np.concatenate([asked, np.setdiff1d(worst[values[worst] < 0], asked)])
@@ -66,6 +70,7 @@ def neighbourhood(
         at_home=float(home[fair].mean()),
         wronged=float((home[fair] & (values[asked] < 0) & ~beside_few).sum() / max(scored.sum(), 1)),
         strays=float(stray[fair].mean()),
+        lost=float((stray & (own <= _LONELY))[fair].mean()),
         misplaced=Rounded(columns, labels=("cluster", "lies among")),
     )
 

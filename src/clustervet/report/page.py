@@ -6,11 +6,11 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from clustervet.display import Table, as_text
+from clustervet.display import Table, as_text, name_of
 from clustervet.display.render import MAX_ROWS
-from clustervet.report.summary import Block, Figure, Prose, Summary
+from clustervet.report.summary import Block, Figure, Summary
+from clustervet.report.tables import Prose
 from clustervet.report.text import caption
-from clustervet.report.words import name_of
 
 if TYPE_CHECKING:
     from jinja2 import Environment

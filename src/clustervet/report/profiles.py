@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clustervet.arrays import Floats, Ints
+from clustervet.display import name_of, percent
 from clustervet.inputs.partition import Partition
 from clustervet.inputs.points import is_sparse
 from clustervet.report.subject import Subject
-from clustervet.report.summary import Prose
-from clustervet.report.words import name_of, percent, rounded
+from clustervet.report.tables import Prose
+from clustervet.report.words import rounded
 from clustervet.runtime.blocks import in_order, slices
 
 _LEAST_EFFECT = 0.3  # standard deviations

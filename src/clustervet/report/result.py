@@ -11,18 +11,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustervet.arrays import Array
-from clustervet.display import Result, Table, plain
+from clustervet.display import Result, Table, name_of, plain
 from clustervet.engine import Scores
 from clustervet.errors import InputError
 from clustervet.plots import plot
 from clustervet.report import answers
 from clustervet.report.chapters import chapters
+from clustervet.report.decision import Decision, decide
 from clustervet.report.evidence import Evidence
 from clustervet.report.findings import findings
 from clustervet.report.page import as_html
 from clustervet.report.summary import Block, Chapter, Finding, Summary, Verdict
 from clustervet.report.text import as_markdown, as_terminal
-from clustervet.report.words import name_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 _FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "markdown", ".json": "json"}
 _LIBRARIES = ("clustervet", "numpy", "numba", "scipy", "scikit-learn")
-_ANALYSES = ("tendency", "separation", "choice", "rival", "significance", "stability", "hierarchy")
+_ANALYSES = ("tendency", "separation", "choice", "significance", "stability", "hierarchy")
 _BY_ROW = ("labels", "labellings", "confidence")  # as long as the data, so not in JSON
 
 
@@ -43,13 +43,15 @@ class Report(Result):
     Attributes
     ----------
     verdict : Verdict
-        `.status` ("supported", "doubtful", "unsupported" or "untested"), `.headline` and `.detail`.
+        `.status` ("supported", "doubtful", "unsupported" or "untested"), `.headline`, `.detail`, `.support`
+        (the share of rows in clusters that stand) and `.borderline`.
     findings, warnings : list of Finding
         Each has `.code`, `.level`, `.title`, `.evidence`, `.advice` and `.clusters`.
     k : int
         The number of clusters.
     scores : Scores
     clusters : Table
+        With each cluster's `grade`.
     labels : array
         Each row's cluster, as given or as found.
     evidence : Evidence
@@ -65,8 +67,12 @@ class Report(Result):
     inputs: tuple[Path, ...] = ()  # files that `save` must not replace
 
     @cached_property
+    def decision(self) -> Decision:
+        return decide(self.evidence)
+
+    @cached_property
     def findings(self) -> list[Finding]:
-        return findings(self.evidence)
+        return findings(self.evidence, self.decision)
 
     @property
     def warnings(self) -> list[Finding]:
@@ -74,7 +80,7 @@ class Report(Result):
 
     @property
     def verdict(self) -> Verdict:
-        return answers.verdict(self.evidence, self.findings)
+        return answers.verdict(self.evidence, self.decision, self.findings)
 
     @property
     def k(self) -> int:
@@ -93,7 +99,7 @@ class Report(Result):
         """The results that `plot` can draw."""
         e = self.evidence
         analyses = (getattr(e, name) for name in _ANALYSES)
-        return [e.sketch, e.silhouette, e.scores, *analyses, e.rival and e.rival.comparison]
+        return [e.sketch, e.silhouette, e.scores, *analyses, e.alternative and e.alternative.comparison]
 
     def summary(self) -> Summary:
         """What the terminal, a notebook, HTML and Markdown all show."""
@@ -111,15 +117,15 @@ class Report(Result):
             verdict=self.verdict,
             findings=self.findings,
             chapters=[
-                Chapter("In short", [answers.answers(e)]),
-                *chapters(e),
+                Chapter("In short", [answers.answers(e, self.decision)]),
+                *chapters(e, self.decision),
                 Chapter("How this was made", made),
             ],
         )
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, fit for strict JSON. It holds nothing that is as long as the data."""
-        e, asked = self.evidence, answers.answers(self.evidence)
+        e, asked = self.evidence, answers.answers(self.evidence, self.decision)
         document = {
             "format_version": FORMAT_VERSION,
             "verdict": self.verdict,
@@ -139,6 +145,7 @@ class Report(Result):
             "neighbourhood": e.neighbourhood,
             "contingency": e.scores.contingency,
             **{name: _without_rows(getattr(e, name)) for name in _ANALYSES},
+            "rival": e.alternative,
             "notes": e.notes,
             "failures": e.failures,
             "input": self.record,

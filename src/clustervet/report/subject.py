@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from clustervet.clusterers.pipelines import selects_columns, through_pipeline
+from clustervet.display import listed
 from clustervet.errors import InputError
 from clustervet.inputs.partition import Partition, as_partition
 from clustervet.inputs.points import as_floats, as_frame, is_numeric, stacked_floats
 from clustervet.inputs.rows import check_aligned, check_length
-from clustervet.report.words import listed
 from clustervet.spaces import Metric, Space, as_space, without_labels
 from clustervet.spaces.choose import metric_name
 

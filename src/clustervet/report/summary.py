@@ -1,22 +1,21 @@
 """What a reader sees, before it has a format. The terminal, HTML and Markdown all show one of these."""
 
-import math
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from clustervet.display import Table
-from clustervet.report.words import percent
-
-Status = Literal["supported", "doubtful", "unsupported", "untested"]
+from clustervet.report.decision import Level, Status
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """The answer in one sentence, and what it rests on."""
+    """The answer in one sentence, and what it rests on. `support` is the share of rows in clusters that stand."""
 
     status: Status
     headline: str
     detail: str
+    support: float
+    borderline: bool
 
 
 @dataclass(frozen=True)
@@ -24,29 +23,11 @@ class Finding:
     """A "warning" puts the clustering in doubt; a "note" helps to read it. `code` names the kind."""
 
     code: str
-    level: Literal["warning", "note"]
+    level: Level
     title: str
     evidence: str
     advice: str
     clusters: list[Any] = field(default_factory=list)
-
-
-class Prose(Table):
-    """A table whose last column holds sentences, which wrap."""
-
-
-class Rounded(Table):
-    """A table whose floats all show two decimals, and whose column "share" shows percentages."""
-
-    def cells(self, limit: int | None = None) -> list[list[str]]:
-        rows = super().cells(limit)
-        for j, name in enumerate(self.columns):
-            if self.is_numeric(name) and self[name].dtype.kind == "f":
-                for row, value in zip(rows, self[name].tolist(), strict=False):
-                    row[j] = (
-                        "" if math.isnan(value) else percent(value) if name == "share" else f"{value:z.2f}"
-                    )
-        return rows
 
 
 class Figure(NamedTuple):

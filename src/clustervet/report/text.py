@@ -8,7 +8,8 @@ from rich.cells import set_cell_size
 
 from clustervet.display import Table, as_text
 from clustervet.display.render import MAX_ROWS, to_terminal
-from clustervet.report.summary import Figure, Prose, Summary
+from clustervet.report.summary import Figure, Summary
+from clustervet.report.tables import Prose
 
 _WIDEST = 110
 # What Markdown, or GitHub's dialect of it, would read as markup, maths or a link.

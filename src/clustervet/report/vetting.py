@@ -11,7 +11,7 @@ from clustervet.arrays import Seed
 from clustervet.clusterers import Clusterer, as_clusterer
 from clustervet.errors import InputError
 from clustervet.inputs.partition import Noise, as_partition
-from clustervet.inputs.rows import lined_up
+from clustervet.inputs.rows import as_weights, lined_up
 from clustervet.inputs.settings import as_generator
 from clustervet.report.inquiry import Inquiry
 from clustervet.report.measures import chosen_indices, measure
@@ -63,7 +63,8 @@ def vet(
     metric, noise, noise_label
         As for `evaluate`.
     rng : seed
-        The report's settings hold the integer that repeats it.
+        For estimates and refits; the settings hold the integer that repeats them. The judge's part depends on
+        the data alone.
 
     Examples
     --------
@@ -82,7 +83,8 @@ def vet(
         X, labels=labels, truth=truth, sample_weight=sample_weight
     )
     subject, clusterer = as_subject(X, metric, context, columns, row_names, [labels, truth], clusterer)
-    space, inquiry = subject.space, Inquiry(subject, _clusterer(clusterer, k, subject), _seed(rng))
+    space, weights = subject.space, as_weights(sample_weight, subject.space.n)
+    inquiry = Inquiry(subject, _clusterer(clusterer, k, subject), _seed(rng), weights)
     chosen = chosen_indices(indices, space.n, truth is not None)
     if labels is None:
         as_case(space, np.zeros(space.n, int), truth, metric, noise, sample_weight)  # refuse early

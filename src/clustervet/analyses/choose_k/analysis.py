@@ -1,65 +1,73 @@
 """How many clusters are there, and which method finds them?"""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from clustervet.analyses import tendency as groups
-from clustervet.analyses.choose_k.carry import carried
 from clustervet.analyses.choose_k.curves import choices, index_curves, stability_curve
-from clustervet.analyses.choose_k.decision import Candidate, decide, shortlist, shown_merit
+from clustervet.analyses.choose_k.decision import best_of, from_pool, from_sweep, hedged
 from clustervet.analyses.choose_k.elbows import elbows
 from clustervet.analyses.choose_k.gap import GAP_ROWS, REFERENCES, gap_statistic
-from clustervet.analyses.choose_k.result import Choice
-from clustervet.analyses.choose_k.search import Search, search_pool, search_sweep
-from clustervet.analyses.choose_k.sweep import DEFAULT_KS, as_ks, as_sweep
-from clustervet.analyses.ranking.views import MAX_ROWS, views_of
-from clustervet.analyses.subsample import some_rows
-from clustervet.arrays import Floats, Seed
+from clustervet.analyses.choose_k.levels import shortlisted
+from clustervet.analyses.choose_k.result import Choice, Level
+from clustervet.analyses.choose_k.search import Search, search_pool, search_sweep, whole
+from clustervet.analyses.separation import described
+from clustervet.analyses.tendency import Tendency, groups_sentence
+from clustervet.arrays import Floats, Ints, Seed
+from clustervet.clusterers import Candidate, Pool, through_pipeline
+from clustervet.clusterers.foreign import Estimator
+from clustervet.clusterers.sweep import Sweep, as_ks, as_sweep
 from clustervet.display import Table
 from clustervet.errors import InputError
+from clustervet.evidence import LEVEL, Judge, is_borderline
+from clustervet.evidence.judge import main_parents
+from clustervet.geometry import MOST_ROWS, Geometry, by_size
 from clustervet.inputs.settings import as_generator, check_count
 from clustervet.spaces import Metric, Space, SparseVectors, as_space
 
-_SWEEP_ROWS = 5000
+_CROWDED = 20  # sampled rows a cluster, below which more clusters may have gone unseen
 
 
 def choose_k(
     X: Any,
     clusterer: Any = None,
     *,
-    k: Any = DEFAULT_KS,
+    k: Any = None,
     metric: Metric = "euclidean",
     rng: Seed = None,
     gap: bool | int | None = None,
     stability: bool = False,
     max_rows: int | None = None,
-    tendency: groups.Tendency | None = None,
+    tendency: Tendency | None = None,
     **params: Any,
 ) -> Choice:
     """Choose the number of clusters, and with no clusterer given, the method too.
 
-    The answer is the candidate whose boundaries carry the most information while lying in valleys of the
-    density, or one cluster where there is no evidence of groups.
+    The answer is the clustering whose real boundaries carry the most information, or one cluster where there is no
+    evidence of groups. Groups often nest, so coarser and finer levels come with it.
 
     Parameters
     ----------
     X, metric
         As for `evaluate`.
     clusterer : name, estimator or callable, optional
-        By default: k-means, Gaussian mixtures, Ward and single linkage, HDBSCAN's tree and spectral
-        clustering, on the columns as given and, where their units differ, standardised.
-    k : sequence of int, or int
-        The numbers of clusters to try.
+        By default: Leiden, k-means, Gaussian mixtures, robust single linkage and projection pursuit,
+        on the columns as given and, where their units differ, standardised.
+    k : sequence of int, or int, optional
+        The numbers of clusters to allow; by default any.
     rng : int or Generator, optional
+        For a given clusterer, `gap` and `stability`. The default search depends on the data alone.
     gap : bool or int, optional
         Whether to compute the gap statistic, or from how many reference tables (True is 10). By default it
         is computed for a given clusterer swept over k, under the Euclidean metric.
     stability : bool
         Whether to add the prediction strength at each value, from refits on halves of the rows.
     max_rows : int, optional
-        The most rows to fit; the labels are carried to the rest. 2,000 by default, 5,000 for a given clusterer.
+        The most rows to fit; the labels are carried to the rest. 5,000 by default, but all for a
+        clusterer by density.
     tendency : Tendency, optional
         The result of `tendency(X)`, if it is at hand.
     **params
@@ -75,52 +83,134 @@ def choose_k(
     >>> cv.choose_k(X, "dbscan", eps=[0.1, 1.5, 10], rng=0).value
     1.5
     """
-    space, rng = as_space(X, metric), as_generator(rng)
     if clusterer is None and params:
         raise InputError(
             f"{', '.join(params)} can be set only for a given clusterer. Name one, or leave it out."
         )
-    rows = some_rows(
-        space.n, (MAX_ROWS if clusterer is None else _SWEEP_ROWS) if max_rows is None else max_rows, rng
+    X, clusterer, _, steps = through_pipeline(X, clusterer, metric, params)
+    space, rng = as_space(X, metric), as_generator(rng)
+    size = min(MOST_ROWS if max_rows is None else check_count("max_rows", max_rows, 2), space.n)
+    sweep = None if clusterer is None else as_sweep(clusterer, k, params, space, X, size)
+    ks = None if k is None or (sweep and sweep.parameter != "k") else as_ks(k, size)
+    pool, pvalue = Pool(Judge(Geometry(space, size))), tendency.pvalue if tendency else None
+    choice = choice_of(
+        pool, rng, sweep, ks or params.get("n_clusters"), pvalue, gap, stability, max_rows is not None
     )
-    if clusterer is None:
-        search = search_pool(space, rows, as_ks(k, len(rows)), rng)
-    else:
-        search = search_sweep(space, rows, as_sweep(clusterer, k, params, space, X, len(rows)), rng)
-    test = tendency or groups.tendency(space, rng=rng.spawn(1)[0], repeats=1, n_resamples=0)
-    answer, reason = decide(search.candidates, test)
-    view = answer.view or views_of(space, search.rows, rng)[0]
-    labels = carried(space, search.rows, answer.labels, view, rng)
+    return replace(choice, notes=(*steps, *choice.notes))
 
-    sweep, sample = search.sweep, space.subset(search.rows)
-    path = [answer if clusterer is None and best.k == answer.k else best for best in search.best]
+
+def choice_of(
+    pool: Pool,
+    rng: np.random.Generator,
+    sweep: Sweep | None = None,
+    ks: Sequence[int] | None = None,
+    pvalue: float | None = None,
+    gap: bool | int | None = False,
+    stability: bool = False,
+    capped: bool = False,
+) -> Choice:
+    """The choice from the pool, or from a `sweep`, which is fitted on all rows if it must be and is not `capped`."""
+    geometry, pooled = pool.geometry, sweep is None
+    references = _references(gap, not pooled, sweep.parameter if sweep else "k", geometry.space)
+    pvalue = pool.groups[0] if pvalue is None else pvalue
+    if sweep is None:
+        candidates = [one for one in (pool if ks is None else pool.at(ks)) if one.k > 1]
+        candidates += [whole(pool.judge)] * (ks is None or ks[0] == 1 or not candidates)
+    else:
+        on_all_rows = geometry.sample.rate == 1 or (sweep.clusterer.counts_rows and not capped)
+        widen = ks is None and sweep.parameter == "k"
+        search = search_sweep(pool.judge, sweep, on_all_rows, widen, int(rng.integers(2**63)))
+        candidates = search.candidates
+        pvalue = min(pvalue, *(one.assessment.pvalue(searched=True) for one in candidates))
+
+    several, single = [one for one in candidates if one.k > 1], [one for one in candidates if one.k == 1]
+    if several and pvalue <= LEVEL:
+        answer, levels = from_pool(pool, several, ks) if pooled else from_sweep(several)
+    else:
+        answer = max(single, key=lambda one: one.assessment.coverage) if single else best_of(candidates)
+        levels = hedged(answer, several) if several and is_borderline(pvalue) else [answer]
+    if sweep is None:
+        search = search_pool(pool, candidates, levels, ks)
+
+    sample, sweep, at = geometry.space.subset(search.rows), search.sweep, _place(answer, search.path)
     curves = index_curves(sample, search.traced)
     if sweep.parameter != "k":
         curves.pop("sse", None)  # it can be read only against k
-    if references := _references(gap, clusterer is not None, sweep.parameter, space):
+    if references:
         curves["gap"], curves["gap_se"] = gap_statistic(sample, sweep, references, rng)
-    if clusterer is not None and not all(math.isnan(candidate.bic) for candidate in path):
-        curves["bic"] = np.array([candidate.bic for candidate in path])
+    if not np.isnan(search.bics).all():
+        curves["bic"] = np.array(search.bics)
     if stability:
         curves["stability"] = stability_curve(sample, sweep, search.traced, rng)
+    counts = [one.k if isinstance(one, Candidate) else 0 for one in search.path]
+    made = _levels(levels, search.everything([answer, *levels])[1:], pvalue <= LEVEL)
+    chosen, reason = made[_place(answer, levels)], _reason(answer, pvalue)
     return Choice(
-        k=answer.k,
-        method=answer.method,
-        verdict=f"{_headline(answer)} {reason}",
+        k=chosen.k,
+        method=chosen.method,
+        verdict=f"{_headline(chosen)} {reason}",
+        levels=made,
         parameter=sweep.parameter,
-        value=sweep.values[path.index(answer)],
-        merit=shown_merit(answer),
-        pvalue=test.pvalue,
+        value=sweep.values[at],
+        merit=chosen.merit,
+        pvalue=pvalue,
         elbows=elbows(sweep.values, curves["sse"]) if "sse" in curves else [],
-        choices=choices(sweep.values, [candidate.k for candidate in path], curves),
-        curves=_table(search, path, curves, pooled=clusterer is None),
-        shortlist=shortlist(answer, reason, search.candidates),
-        notes=(*search.notes, *_notes(search, answer, len(rows), space.n, "gap" in curves)),
-        total_rows=space.n,
-        labels=labels,
-        labellings=np.array([candidate.labels for candidate in path]),
+        choices=choices(sweep.values, counts, curves),
+        curves=_table(search, counts, curves, pooled),
+        shortlist=_shortlist(answer, reason, several if pvalue <= LEVEL else []),
+        notes=(*search.notes, *geometry.notes, *_notes(search, answer, geometry, ks, "gap" in curves)),
+        total_rows=geometry.space.n,
+        labels=chosen.labels,
+        labellings=np.array(
+            [one.labels for one in search.path if isinstance(one, Candidate)] if pooled else search.traced
+        ),
         rows=search.rows,
+        clusterer=chosen.clusterer,
     )
+
+
+def _place(candidate: Candidate, among: Sequence[object]) -> int:
+    return next(at for at, other in enumerate(among) if other is candidate)
+
+
+def _levels(levels: list[Candidate], labellings: list[Ints], has_groups: bool) -> tuple[Level, ...]:
+    made, coarser = [], np.full(len(labellings[0]), -1)
+    for one, labels in zip(levels, map(by_size, labellings), strict=True):
+        # Whoever fits it next brings the raw columns, so a pipeline starts again from its first step.
+        clusterer = (
+            replace(one.clusterer, steps_done=0) if isinstance(one.clusterer, Estimator) else one.clusterer
+        )
+        merit, support = _merit(one) * has_groups, one.assessment.support * has_groups
+        sizes, parents = np.bincount(labels + 1)[1:], main_parents(labels, coarser)
+        made.append(Level(one.k, str(clusterer), merit, support, sizes, parents, labels, clusterer))
+        coarser = labels
+    return tuple(made)
+
+
+def _merit(candidate: Candidate) -> float:
+    """The information in nats. Scores below 0 only order the candidates that have none."""
+    return max(candidate.assessment.score, 0.0)
+
+
+def _reason(answer: Candidate, pvalue: float) -> str:
+    if pvalue > LEVEL:
+        forced = " One cluster was not among the candidates; this one fits best." * (answer.k > 1)
+        return groups_sentence(pvalue) + forced
+    if answer.k < 2:
+        return "The data hold groups, but no candidate separates them."
+    return described(answer.assessment, answer.k) + f" {groups_sentence(pvalue)}" * is_borderline(pvalue)
+
+
+def _shortlist(answer: Candidate, reason: str, candidates: Sequence[Candidate]) -> Table:
+    listed, agreements = shortlisted(answer, candidates)
+    columns = {
+        "method": [str(one.clusterer) for one in listed],
+        "k": [one.k for one in listed],
+        "merit": [_merit(one) for one in listed],
+        "agreement": agreements,
+        "reason": [reason, *(described(one.assessment, one.k) for one in listed[1:])],
+    }
+    return Table(columns, "Shortlist")
 
 
 def _references(gap: bool | int | None, given: bool, parameter: str, space: Space) -> int:
@@ -133,7 +223,7 @@ def _references(gap: bool | int | None, given: bool, parameter: str, space: Spac
     return REFERENCES if gap is True else check_count("gap", gap, 2) if gap else 0
 
 
-def _headline(answer: Candidate) -> str:
+def _headline(answer: Level) -> str:
     return (
         f"{answer.k} clusters, by {answer.method}."
         if answer.k > 1
@@ -141,35 +231,35 @@ def _headline(answer: Candidate) -> str:
     )
 
 
-def _table(search: Search, path: list[Candidate], curves: dict[str, Floats], pooled: bool) -> Table:
-    columns: dict[str, Any] = {search.sweep.parameter: search.sweep.values}
+def _table(search: Search, counts: list[int], curves: dict[str, Floats], pooled: bool) -> Table:
+    path, columns = search.path, dict[str, Any]({search.sweep.parameter: search.sweep.values})
     if search.sweep.parameter != "k":
-        columns["clusters"] = [candidate.k for candidate in path]
-    failed = [math.isnan(candidate.merit.score) for candidate in path]
-    if any(candidate.noise for candidate in search.candidates):
-        columns["noise"] = np.where(failed, math.nan, [candidate.noise for candidate in path])
-    columns |= {"merit": [shown_merit(candidate) for candidate in path]} | curves
+        columns["clusters"] = counts
+    if any(one.labels.min() < 0 for one in search.candidates):
+        columns["noise"] = [
+            float(np.mean(one.labels < 0)) if isinstance(one, Candidate) else math.nan for one in path
+        ]
+    columns |= {"merit": [_merit(one) if isinstance(one, Candidate) else math.nan for one in path]} | curves
     if pooled:
-        columns["method"] = [candidate.method for candidate in path]
-    if any(failed):
-        columns["note"] = [c.merit.reason if fails else "" for c, fails in zip(path, failed, strict=True)]
+        columns["method"] = [str(one.clusterer) for one in path if isinstance(one, Candidate)]
+    if len(search.candidates) < len(path) and not pooled:
+        columns["note"] = ["" if isinstance(one, Candidate) else f"Failed: {one.reason}" for one in path]
     return Table(columns, "The best merit at each k, and the indices of k-means" if pooled else "Criteria")
 
 
-def _notes(search: Search, answer: Candidate, sampled: int, total: int, has_gap: bool) -> list[str]:
-    sweep, fitted = search.sweep, len(search.rows)
-    at_end = sweep.parameter == "k" and len(sweep.values) > 1 and sweep.values[-1] == answer.k < fitted
+def _notes(search: Search, answer: Candidate, geometry: Geometry, ks: Any, has_gap: bool) -> list[str]:
+    values, sampled = search.sweep.values, geometry.sample.rate < 1
+    at_end = (
+        ks and search.sweep.parameter == "k" and len(values) > 1 and values[-1] == answer.k < len(search.rows)
+    )
     notes = {
-        f"Fitted on {sampled:,} of the {total:,} rows, drawn at random, with the labels carried to the rest; "
-        "max_rows sets how many.": sampled < total,
-        f"{sampled - fitted:,} repeated rows were counted once.": fitted < sampled,
-        "The columns' spreads differ, and the clusters were clearer with each column standardised.": (
-            answer.k > 1 and answer.view is not None and answer.view.standardised
-        ),
         "The answer is the largest k that was tried. Try a wider range.": at_end,
-        f"The gap statistic comes from {GAP_ROWS:,} rows.": has_gap and fitted > GAP_ROWS,
+        "The clusters have few of the sampled rows each, so there may be more. Raise max_rows.": (
+            sampled and len(geometry.rows) < _CROWDED * answer.k
+        ),
+        f"The gap statistic comes from {GAP_ROWS:,} rows.": has_gap and len(search.rows) > GAP_ROWS,
         "In the indices, noise joins the nearest cluster and the value is worsened by its share.": any(
-            candidate.noise for candidate in search.candidates
+            one.labels.min() < 0 for one in search.candidates
         ),
     }
     return [note for note, applies in notes.items() if applies]

@@ -9,20 +9,19 @@ import numpy as np
 
 from clustervet.analyses.charging import Charged
 from clustervet.analyses.choose_k.gap import gap_choices
-from clustervet.analyses.choose_k.sweep import Sweep
-from clustervet.analyses.ranking.views import MAX_ROWS
 from clustervet.analyses.stability.refits import refit
-from clustervet.analyses.subsample import some_rows
 from clustervet.arrays import Floats, Ints
+from clustervet.clusterers.sweep import Sweep
 from clustervet.engine import score_many
 from clustervet.errors import Undefined
+from clustervet.geometry import some_rows
 from clustervet.indices import INDICES, Index
 from clustervet.runtime.replicates import Failure, replicates
 from clustervet.spaces import Space
 
 _INDICES = ("sse", "silhouette", "calinski_harabasz", "davies_bouldin")
 _SIGNS = {"silhouette": 1, "calinski_harabasz": 1, "davies_bouldin": -1, "bic": -1}
-_REFITS = 10
+_REFITS, _REFITTED_ROWS = 10, 2000
 _STRONG = 0.8  # the prediction strength that Tibshirani and Walther (2005) ask for
 
 
@@ -45,7 +44,7 @@ def stability_curve(
     space: Space, sweep: Sweep, labellings: Sequence[Ints], rng: np.random.Generator
 ) -> Floats:
     """The mean prediction strength at each value; NaN with fewer than two clusters."""
-    rows = some_rows(space.n, MAX_ROWS, rng)
+    rows = some_rows(space.n, None if sweep.clusterer.counts_rows else _REFITTED_ROWS, rng)
     space, curve = space.subset(rows), np.full(len(labellings), math.nan)
     for at, (value, labels) in enumerate(zip(sweep.values, labellings, strict=True)):
         if labels.max() > 0:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from clustervet.analyses.choose_k.sweep import Fitted, Sweep
 from clustervet.analyses.nulls import as_null
-from clustervet.analyses.subsample import some_rows
 from clustervet.arrays import Floats
+from clustervet.clusterers.sweep import Fitted, Sweep
+from clustervet.geometry import some_rows
 from clustervet.inputs.partition import as_partition
 from clustervet.runtime.replicates import Failure, replicates
 from clustervet.spaces import Space
@@ -53,7 +53,7 @@ def _log_sse(space: Space, sweep: Sweep, rng: np.random.Generator) -> Floats:
         scatter(space, as_partition(fit.labels, noise_label=None)).sse.sum()
         if isinstance(fit, Fitted)
         else math.nan
-        for fit in sweep.fits(space, rng)
+        for fit in sweep.fits(space, int(rng.integers(2**63)))
     ]
     with np.errstate(divide="ignore"):
         return np.log(sums)

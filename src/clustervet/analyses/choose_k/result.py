@@ -1,14 +1,48 @@
 """What `choose_k` returns."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise, starmap
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from clustervet.arrays import Ints
-from clustervet.display import Result, Table, show
-from clustervet.display.result import HIDDEN
+from clustervet.clusterers import Clusterer
+from clustervet.display import HIDDEN, Result, Table, counted, listed, percent, show
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_NESTED = 12  # clusters whose parts are listed
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Level(Result):
+    """One clustering of the rows, at one resolution.
+
+    Attributes
+    ----------
+    k, labels, method, clusterer, merit
+        As for `Choice`.
+    support : float
+        The share of the rows in clusters that are parted from all their neighbours.
+    sizes, parents : array
+        Each cluster's rows; and the cluster of the level before that holds most of them, or -1 in the first level.
+    """
+
+    k: int
+    method: str
+    merit: float
+    support: float
+    sizes: Ints
+    parents: Ints
+    labels: Ints = field(metadata=HIDDEN)
+    clusterer: Clusterer = field(metadata=HIDDEN)
+
+    def sections(self) -> list[str | Table]:
+        return [
+            f"{counted(self.k, 'cluster')}, by {self.method}; those that stand hold {percent(self.support)} of the rows."
+        ]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -21,12 +55,16 @@ class Choice(Result):
         The number of clusters: 1 where there is no evidence of groups.
     labels : array
         For every row, from 0 for the largest cluster. Only a given clusterer can mark noise, as -1.
+    levels : tuple of Level
+        One to four clusterings, coarse to fine. The answer is one of them.
+    clusterer
+        Makes the answer again, in any function that takes a clusterer.
     method, verdict : str
-        What made the clustering, and the answer with its reason.
+        That clusterer as text, and the answer with its reason.
     parameter, value
         What was swept ("k" by default), and its chosen value.
     merit : float
-        The information, in nats, carried by boundaries that lie in valleys; 0 if there are none.
+        The information, in nats, in real boundaries less that in arbitrary ones; 0 if that is no gain.
     pvalue : float
         Of the test for separated groups, `tendency`.
     elbows : list of int
@@ -45,6 +83,7 @@ class Choice(Result):
     k: int
     method: str
     verdict: str
+    levels: tuple[Level, ...]
     parameter: str
     value: Any
     merit: float
@@ -58,14 +97,36 @@ class Choice(Result):
     labels: Ints
     labellings: Ints = field(metadata=HIDDEN)
     rows: Ints = field(metadata=HIDDEN)
+    clusterer: Clusterer = field(metadata=HIDDEN)
 
     def sections(self) -> list[str | Table]:
         others = [f"{name} {show(value)}" for name, value in self.choices.items()]
         if "sse" in self.curves.columns:
             others.append(f"elbows {' and '.join(map(str, self.elbows)) or 'none'}")
         summary = [f"Other criteria's {self.parameter}: {', '.join(others)}."] if others else []
-        return [self.verdict, *self.notes, self.shortlist, *summary, self.curves]
+        return [self.verdict, *self.notes, *self.nesting(), self.shortlist, *summary, self.curves]
+
+    def nesting(self) -> list[str | Table]:
+        """The levels, and which clusters each splits; nothing if there is only one."""
+        if len(self.levels) < 2:
+            return []
+        columns = {
+            "level": [f"{level.k} clusters{' (the answer)' * (level.k == self.k)}" for level in self.levels],
+            "rows in clusters that stand": [percent(level.support) for level in self.levels],
+            "merit": [round(level.merit, 2) for level in self.levels],
+            "method": [level.method for level in self.levels],
+        }
+        return [Table(columns, "Levels, coarse to fine"), *starmap(_splits, pairwise(self.levels))]
 
     def to_frame(self) -> "pd.DataFrame":
         """The curves, as a pandas frame."""
         return self.curves.to_frame()
+
+
+def _splits(coarse: Level, fine: Level) -> str:
+    children = [np.flatnonzero(fine.parents == parent).tolist() for parent in range(coarse.k)]
+    splits = [f"{parent} into {listed(own)}" for parent, own in enumerate(children) if len(own) > 1]
+    more = f"; and {len(splits) - _NESTED} more" * (len(splits) > _NESTED)
+    return (
+        f"From {coarse.k} to {fine.k}, these clusters split: {'; '.join(splits[:_NESTED]) or 'none'}{more}."
+    )

@@ -8,11 +8,11 @@ import numpy as np
 
 from clustervet.analyses.charging import sign, unit_to_score_in
 from clustervet.analyses.compare.candidates import by_name, labellings
-from clustervet.analyses.compare.merits import Merits, by_indices, by_valleys
+from clustervet.analyses.compare.merits import Merits, by_boundaries, by_indices
 from clustervet.analyses.compare.result import Comparison
 from clustervet.analyses.evaluate import as_case
-from clustervet.arrays import Seed
-from clustervet.clusterers import is_clusterer
+from clustervet.arrays import Ints, Seed
+from clustervet.clusterers import Pool, is_clusterer
 from clustervet.display import Table, as_text, show
 from clustervet.engine import Case, Scores, score, score_many
 from clustervet.errors import InputError
@@ -79,18 +79,37 @@ def compare(
     }
     scores = dict(zip(cases, score_many([*cases.values()], chosen), strict=True))
     asked = [] if indices is None or (isinstance(indices, str) and indices == "all") else chosen
-    merits = _merits([*cases.values()], [*scores.values()], asked, rng)
-    order = _order(merits, [*scores.values()])
-    ranked = {key: (merits.values[at], merits.notes[at]) for at in order for key in [[*cases][at]]}
+    merits = _merits([*cases.values()], [*scores.values()], asked)
     scores |= {key: _no_scores(chosen, reason) for key, reason in failures.items()}
+    in_order = {key: scores[key] for key in named}
+    return _ranked(cases, in_order, merits, failures, notes, classes is not None and not asked)
+
+
+def comparison_of(pool: Pool, candidates: Mapping[Any, Ints]) -> Comparison:
+    """Labellings of the judge's space, ranked by their boundaries, with no index."""
+    cases = {key: as_case(pool.geometry.space, codes) for key, codes in candidates.items()}
+    scores = {key: score(case, []) for key, case in cases.items()}
+    return _ranked(cases, scores, by_boundaries([*cases.values()], pool), {}, [], False)
+
+
+def _ranked(
+    cases: dict[Any, Case],
+    scores: dict[Any, Scores],
+    merits: Merits,
+    failures: dict[Any, str],
+    notes: list[str],
+    by_truth: bool,
+) -> Comparison:
+    order = _order(merits, [scores[key] for key in cases])
+    ranked = {key: (merits.values[at], merits.notes[at]) for at in order for key in [[*cases][at]]}
     table = _table(ranked | {key: (math.nan, reason) for key, reason in failures.items()}, cases, scores)
     return Comparison(
         best=None if np.isnan(merits.values).all() else next(iter(ranked)),
         ranking=(*ranked, *failures),
-        reason=_reason(table, merits.basis, classes is not None and not asked),
+        reason=_reason(table, merits.basis, by_truth),
         ranked_by=merits.basis,
         table=table,
-        scores={key: scores[key] for key in named},
+        scores=scores,
         failures=failures,
         notes=(*notes, *dict.fromkeys(note for case in cases.values() for note in case["notes"])),
         cases={
@@ -99,7 +118,7 @@ def compare(
     )
 
 
-def _merits(cases: list[Case], scores: list[Scores], asked: list[Index], rng: np.random.Generator) -> Merits:
+def _merits(cases: list[Case], scores: list[Scores], asked: list[Index]) -> Merits:
     directed = [index for index in asked if index.direction]
     if not directed and "truth" in cases[0]:
         directed = [INDICES["adjusted_rand"]]
@@ -108,7 +127,7 @@ def _merits(cases: list[Case], scores: list[Scores], asked: list[Index], rng: np
         inputs = ({name: case[name] for name in _INPUTS if name in case} for case in cases)
         cases = [Case(**own | {"space": space.divided(space.unit)}) for own in inputs]
         scores = score_many(cases, directed)
-    return by_indices(cases, scores, directed) if directed else by_valleys(cases, rng)
+    return by_indices(cases, scores, directed) if directed else by_boundaries(cases)
 
 
 def _order(merits: Merits, scores: Sequence[Scores]) -> list[int]:

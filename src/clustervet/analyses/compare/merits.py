@@ -8,11 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from clustervet.analyses.charging import NOISE_RULE, Charged, sign, without_tiny
-from clustervet.analyses.ranking import rank_labellings
+from clustervet.analyses.separation import described
 from clustervet.arrays import Floats
+from clustervet.clusterers import Pool
 from clustervet.display import show
 from clustervet.engine import Case, Scores
 from clustervet.errors import Undefined
+from clustervet.evidence import Judge
+from clustervet.geometry import Geometry, rows_to_see
 from clustervet.indices import Index
 
 
@@ -24,10 +27,17 @@ class Merits(NamedTuple):
     basis: str
 
 
-def by_valleys(cases: Sequence[Case], rng: np.random.Generator) -> Merits:
-    merits = rank_labellings(cases[0]["space"], [case["partition"].codes for case in cases], rng=rng)
-    values = np.array([merit.score for merit in merits])
-    return Merits(values, [merit.reason for merit in merits], "the valleys between clusters")
+def by_boundaries(cases: Sequence[Case], pool: Pool | None = None) -> Merits:
+    partitions = [case["partition"] for case in cases]
+    size = max(rows_to_see(partition.sizes) for partition in partitions)
+    pool = pool or Pool(Judge(Geometry(cases[0]["space"], size)))
+    judge = pool.judge
+    found = [judge.assess(judge.geometry.read(partition.codes)) for partition in partitions]
+    notes = [
+        described(one, partition.k, pool.confirms(one))
+        for one, partition in zip(found, partitions, strict=True)
+    ]
+    return Merits(np.array([one.score for one in found]), notes, "the valleys between clusters")
 
 
 def by_indices(cases: Sequence[Case], scores: Sequence[Scores], indices: Sequence[Index]) -> Merits:

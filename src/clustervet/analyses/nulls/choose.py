@@ -11,9 +11,9 @@ import numpy as np
 
 from clustervet.analyses.nulls import models
 from clustervet.analyses.nulls.sparse import shuffled_sparse
-from clustervet.analyses.subsample import some_rows
 from clustervet.arrays import Floats
 from clustervet.errors import InputError
+from clustervet.geometry import some_rows
 from clustervet.inputs.points import is_sparse
 from clustervet.spaces import Metric, Space, SparseVectors, Vectors, as_space, coordinates
 from clustervet.spaces.others import MatrixSpace, MixedSpace

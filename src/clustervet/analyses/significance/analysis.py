@@ -19,12 +19,13 @@ from clustervet.analyses.significance.result import (
     trials_table,
     verdict,
 )
-from clustervet.analyses.subsample import LEVEL, sample_note, some_rows, successes
+from clustervet.analyses.subsample import rows_to_refit, sample_note, successes
 from clustervet.arrays import Seed
 from clustervet.clusterers import Clusterer, as_clusterer, is_clusterer, through_pipeline
 from clustervet.clusterers.views import as_given
 from clustervet.engine import Case
 from clustervet.errors import InputError, Undefined
+from clustervet.evidence import LEVEL
 from clustervet.indices import INDICES, Index, select
 from clustervet.inputs.labels import as_labels
 from clustervet.inputs.settings import as_generator, check_count
@@ -73,7 +74,8 @@ def significance(
     bounds : (low, high), optional
         The box of the uniform null, which they select; the bounding box of `X` by default.
     max_rows : int or None
-        Larger data are tested on a random sample of this many rows. The permutation test uses all rows.
+        Larger data are tested on a random sample of this many rows, or of more where a clusterer by density
+        needs them. The permutation test uses all rows.
     tendency : Tendency, optional
         The result of `tendency(X)`, if it is at hand.
 
@@ -101,7 +103,7 @@ def significance(
     table, method, _, notes = prepare(X)
     whole = as_space(table, metric)
     chosen, method = _internal_index(index, whole), as_clusterer(method, **params).for_data(whole, table)
-    rows = some_rows(whole.n, max_rows, rng)
+    rows = rows_to_refit(whole, method, max_rows, rng)
     space, notes = whole.subset(rows), notes + sample_note(len(rows), whole.n)
     safe = isinstance(null, str) and null == SAFE and bounds is None
     raw = table is not X and (callable(null) or bounds is not None)  # these speak of the columns as given

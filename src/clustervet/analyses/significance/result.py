@@ -9,9 +9,10 @@ import numpy as np
 
 from clustervet.analyses.charging import sign
 from clustervet.analyses.nulls import NULLS
-from clustervet.analyses.subsample import LEVEL, simulated_pvalue
+from clustervet.analyses.subsample import simulated_pvalue
 from clustervet.arrays import Floats
 from clustervet.display import Result, Table, show
+from clustervet.evidence import LEVEL
 from clustervet.indices import Index
 
 if TYPE_CHECKING:

@@ -7,26 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clustervet.analyses.charging import completed
 from clustervet.analyses.stability.baseline import Baseline, baseline
 from clustervet.analyses.stability.refits import Recovery, mean_of, refit
-from clustervet.analyses.subsample import (
-    LEVEL,
-    sample_note,
-    simulated_pvalue,
-    some_rows,
-    successes,
-)
+from clustervet.analyses.subsample import rows_to_refit, sample_note, simulated_pvalue, successes
 from clustervet.arrays import Array, Floats, Ints, Seed
-from clustervet.clusterers import Clusterer, as_clusterer, is_clusterer
-from clustervet.clusterers.named import Named
+from clustervet.clusterers import Clusterer, as_clusterer, is_clusterer, through_pipeline
 from clustervet.display import HIDDEN, Result, Table, as_text
 from clustervet.errors import InputError
+from clustervet.evidence import LEVEL
+from clustervet.geometry import completed
 from clustervet.inputs.partition import Partition, as_partition
-from clustervet.inputs.rows import check_aligned
 from clustervet.inputs.settings import as_generator, check_count
 from clustervet.runtime.replicates import replicates
-from clustervet.spaces import Metric, Space, as_space
+from clustervet.spaces import Metric, Space, as_space, features_beside
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,7 +110,8 @@ def stability(
     n_resamples : int
         Refits, each on 80% of the rows, and on two halves for the prediction strength.
     max_rows : int or None
-        Larger data are judged on a random sample of this many rows.
+        Larger data are judged on a random sample of this many rows, or of more where a clusterer by density
+        needs them.
 
     Examples
     --------
@@ -130,13 +124,16 @@ def stability(
     if not is_clusterer(clusterer):
         raise InputError('stability needs a clusterer to refit, as in stability(X, "kmeans", labels=labels).')
     count, rng = check_count("n_resamples", n_resamples), as_generator(rng)
-    check_aligned(X=X, labels=labels)
+    X, (labels,), left_out = features_beside(X, metric, labels=labels)
+    X, clusterer, _, steps = through_pipeline(X, clusterer, metric, params)
     whole = as_space(X, metric)
-    method, rows = as_clusterer(clusterer, **params).for_data(whole, X), some_rows(whole.n, max_rows, rng)
+    method = as_clusterer(clusterer, **params).for_data(whole, X)
+    given = None if labels is None else as_partition(labels, whole.n)
+    rows = rows_to_refit(whole, method, max_rows, rng, given and given.codes)
     if len(rows) < _FEWEST_ROWS:
         raise InputError(f"Stability needs {_FEWEST_ROWS} rows or more to resample; there are {len(rows)}.")
-    partition = as_partition(_fitted(whole, rows, method, rng) if labels is None else labels, whole.n)
-    if isinstance(method, Named) and method.takes("k") and "k" not in method.params:
+    partition = given or as_partition(_fitted(whole, rows, method, rng))
+    if method.lacks_k:
         method = method.with_params(k=max(partition.k, 1))
 
     space, codes, k, notes = (
@@ -171,7 +168,7 @@ def stability(
         pvalue=pvalue,
         stable=stable,
         verdict=_verdict(clusters, mean, null, pvalue, stable),
-        notes=tuple(notes),
+        notes=(*left_out, *steps, *partition.notes, *notes),
         n_resamples=count,
         failed=count - len(refits) + null.failed,
         rows=space.n,

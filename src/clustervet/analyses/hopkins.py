@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from clustervet.arrays import Floats
+from clustervet.geometry.axes import principal_axes
 
 Frame = Literal["box", "pca"]
 TEST_CELLS = 30_000  # of each simulated table
@@ -19,8 +20,7 @@ def framed(points: Floats, frame: Frame) -> Floats:
     points = points / np.abs(points).max(initial=1e-300)
     points = points - points.mean(axis=0)
     if frame == "pca" and points.size:
-        scores, spreads, _ = np.linalg.svd(points, full_matrices=False)
-        points = (scores * spreads)[:, spreads > 1e-9 * spreads[0]]
+        points = points @ principal_axes(points, points.shape[1])
     return np.asarray(points / np.abs(points).max(initial=1e-300))
 
 

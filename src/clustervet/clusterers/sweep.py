@@ -3,25 +3,28 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from clustervet.arrays import Ints
-from clustervet.clusterers import Clusterer, as_clusterer
+from clustervet.clusterers.base import Clusterer
+from clustervet.clusterers.choose import as_clusterer
+from clustervet.clusterers.registry import RESOLUTIONS
 from clustervet.errors import InputError
 from clustervet.inputs.settings import check_count
-from clustervet.inputs.tree import Tree, as_tree
+from clustervet.inputs.tree import as_tree
 from clustervet.runtime.replicates import Failure, attempts
 from clustervet.spaces import Space
 
-DEFAULT_KS = range(1, 21)
+FIRST_KS = range(1, 21)
 
 
 class Fitted(NamedTuple):
     labels: Ints
     bic: float = math.nan
-    tree: Tree | None = None
+    tree: Any = None  # has `cut(k)`
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,30 +36,29 @@ class Sweep:
     def at(self, value: Any) -> Clusterer:
         return self.clusterer.with_params(**{self.parameter: value})
 
-    def fits(self, space: Space, rng: np.random.Generator) -> list[Fitted | Failure]:
+    def fits(self, space: Space, seed: int) -> list[Fitted | Failure]:
         """One fit for each value. If the clusterer builds a tree over k, it builds it once."""
-        seeds = rng.integers(2**63, size=len(self.values)).tolist()
-        tasks = list(zip(self.values, seeds, strict=True))
-        (last,) = attempts(lambda task: self._fit(space, *task), tasks[-1:], "Fitting")
+        fit = partial(self._fit, space, seed)
+        (last,) = attempts(fit, self.values[-1:], "Fitting")
         if isinstance(last, Fitted) and last.tree is not None:
             return [Fitted(last.tree.cut(k)) for k in self.values]
-        fits = [*attempts(lambda task: self._fit(space, *task), tasks[:-1], "Fitting"), last]
+        fits = [*attempts(fit, self.values[:-1], "Fitting"), last]
         if self.parameter == "k" and self.values[0] == 1 and isinstance(fits[0], Failure):
             fits[0] = Fitted(np.zeros(space.n, np.intp))  # some estimators refuse what needs no fitting
         return fits
 
-    def _fit(self, space: Space, value: Any, seed: int) -> Fitted:
+    def _fit(self, space: Space, seed: int, value: Any) -> Fitted:
         fit = self.at(value).fit(space, seed)
         bic, tree = fit.bic(), _tree(fit.model, space.n) if self.parameter == "k" else None
         return Fitted(fit.labels, math.nan if bic is None else bic, tree)
 
 
-def _tree(model: Any, n: int) -> Tree | None:
+def _tree(model: Any, n: int) -> Any:
     """The whole tree of the rows, if the model is one or is an agglomerative estimator that built one."""
     children = np.asarray(getattr(model, "children_", ()))
     if len(children) == n - 1 and getattr(model, "n_leaves_", None) == n:
         return as_tree(np.column_stack((children, np.arange(n - 1), _sizes(children))))
-    return model if isinstance(model, Tree) else None
+    return model if hasattr(model, "cut") else None
 
 
 def _sizes(children: Ints) -> list[int]:
@@ -72,16 +74,22 @@ def as_sweep(clusterer: Any, k: Any, params: Mapping[str, Any], space: Space, X:
     k = params.pop("n_clusters", k)
     swept = [name for name, value in params.items() if _is_list(value)]
     fixed = {name: value for name, value in params.items() if name not in swept}
-    if len(swept) > 1 or (swept and k is not DEFAULT_KS and _is_list(k)):
+    if len(swept) > 1 or (swept and _is_list(k)):
         named = " and ".join(swept if len(swept) > 1 else ["k", *swept])
         raise InputError(
             f"Only one parameter can be swept; got lists for {named}. Give the others one value."
         )
     if swept:
-        chosen = as_clusterer(clusterer, **fixed, **({} if k is DEFAULT_KS else {"k": k}))
+        chosen = as_clusterer(clusterer, **fixed, **({} if k is None else {"k": k}))
         sweep = Sweep(chosen.for_data(space, X), swept[0], _as_values(swept[0], params[swept[0]]))
     else:
-        sweep = Sweep(as_clusterer(clusterer, **fixed).for_data(space, X), "k", as_ks(k, rows))
+        sweep = Sweep(
+            as_clusterer(clusterer, **fixed).for_data(space, X),
+            "k",
+            as_ks(FIRST_KS if k is None else k, rows),
+        )
+        if k is None and sweep.clusterer.takes("resolution") and "resolution" not in sweep.clusterer.params:
+            return Sweep(sweep.clusterer, "resolution", list(RESOLUTIONS))
         if not sweep.clusterer.takes("k"):
             raise InputError(
                 f"{sweep.clusterer.name} does not take a number of clusters. Give a list of values for one of "

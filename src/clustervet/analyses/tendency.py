@@ -2,23 +2,21 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, get_args
 
 import numpy as np
 
-from clustervet.analyses.subsample import LEVEL
-from clustervet.analyses.tendency.columns import affordable_rows, columns_of, has_columns
-from clustervet.analyses.tendency.hopkins import Frame, framed, hopkins_pvalue, hopkins_samples
-from clustervet.analyses.tendency.search import FEWEST_ROWS, SMALLEST_PVALUE, findings, strongest
-from clustervet.analyses.tendency.table import as_table
+from clustervet.analyses.hopkins import Frame, framed, hopkins_pvalue, hopkins_samples
 from clustervet.arrays import Floats, Seed
-from clustervet.display import Result, Table, show
+from clustervet.clusterers import Pool
+from clustervet.display import Result, Table, chance, show
 from clustervet.errors import InputError
-from clustervet.inputs.settings import as_generator
+from clustervet.evidence import LEVEL, Judge, is_borderline
+from clustervet.geometry import FEWEST_ROWS, Geometry
+from clustervet.geometry.columns import has_columns
+from clustervet.inputs.settings import as_generator, check_count
 from clustervet.spaces import Metric, as_space
-
-MOST_ROWS = 5000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -31,8 +29,10 @@ class Tendency(Result):
         Of the test for separated groups. It errs on the high side, and is never below 0.0001.
     clustered : bool
         Whether `pvalue` is 0.05 or less.
+    borderline : bool
+        Whether `pvalue` is so near 0.05 that other rows from the same source might give the other answer.
     verdict, found : str
-        The answer as a sentence, and where the groups showed (None if they did not).
+        The answer as a sentence, and the clustering in which the groups showed (None if they did not).
     hopkins, hopkins_sd, hopkins_samples
         The mean, spread and values of the Hopkins statistic: about 0.5 for uniform data, and near 1 for any
         other, one Gaussian included. NaN if all rows are equal.
@@ -46,6 +46,7 @@ class Tendency(Result):
 
     pvalue: float
     clustered: bool
+    borderline: bool
     verdict: str
     found: str | None
     hopkins: float
@@ -88,6 +89,7 @@ def tendency(
     X, metric
         As for `evaluate`. At most 5,000 rows are read.
     rng : int or Generator, optional
+        For the Hopkins statistic. The test for groups depends on the data alone.
     exponent : float, optional
         The power of the distances in the Hopkins statistic: the number of columns by default, 1 for its
         plain form.
@@ -109,61 +111,65 @@ def tendency(
     >>> cv.tendency(X, rng=0).clustered
     True
     """
-    space, rng = as_space(X, metric), as_generator(rng)
-    rows = np.sort(rng.choice(space.n, min(space.n, affordable_rows(space, MOST_ROWS)), replace=False))
-    size = int(np.clip(len(rows) // 10, 1, 100)) if sample_size is None else sample_size
-    _check_options(exponent, frame, size, len(rows), repeats, n_resamples)
-    values = columns_of(space, rows, rng)
-    table, _ = as_table(values, rng)
-    best = strongest(findings(table, rng))
-    clustered = best.pvalue <= LEVEL
+    _check_options(exponent, frame, sample_size, repeats, n_resamples)
+    pool = Pool(Judge(Geometry(as_space(X, metric))))
+    return tendency_of(pool, as_generator(rng), exponent, frame, sample_size, repeats, n_resamples)
 
-    frame = frame if has_columns(space) else "pca"  # an embedding's axes are its principal components
+
+def tendency_of(
+    pool: Pool,
+    rng: np.random.Generator,
+    exponent: float | None = None,
+    frame: Frame = "box",
+    sample_size: int | None = None,
+    repeats: int = 100,
+    n_resamples: int = 99,
+) -> Tendency:
+    geometry, values = pool.geometry, pool.geometry.columns.values
+    size = int(np.clip(len(values) // 10, 1, 100)) if sample_size is None else sample_size
+    if size > len(values):
+        raise InputError(f"sample_size must be at most the {len(values):,} rows that are read; got {size!r}.")
+    pvalue, strongest = pool.groups
+
+    frame = (
+        frame if has_columns(geometry.space) else "pca"
+    )  # an embedding's axes are its principal components
     points, samples, uniformity = framed(values, frame), np.full(repeats, math.nan), math.nan
     if points.size:
         samples = hopkins_samples(points, exponent or points.shape[1], size, repeats, rng)
         uniformity = hopkins_pvalue(points, frame, n_resamples, rng) if n_resamples else math.nan
+    notes = {
+        f"Fewer than {2 * FEWEST_ROWS} distinct rows cannot show groups.": len(geometry.rows)
+        < 2 * FEWEST_ROWS,
+        "The Hopkins statistic is undefined: all rows are equal.": not points.size,
+    }
     return Tendency(
-        pvalue=best.pvalue,
-        clustered=clustered,
-        verdict=f"{'Evidence' if clustered else 'No evidence'} of separated groups ({p_text(best.pvalue)}).",
-        found=best.where if clustered else None,
+        pvalue=pvalue,
+        clustered=pvalue <= LEVEL,
+        borderline=is_borderline(pvalue),
+        verdict=groups_sentence(pvalue),
+        found=f"in the clusters of {strongest.clusterer}" if strongest and pvalue <= LEVEL else None,
         hopkins=float(samples.mean()),
         hopkins_sd=float(samples.std()),
         hopkins_pvalue=uniformity,
         uniform=None if math.isnan(uniformity) else uniformity > LEVEL,
         hopkins_samples=samples,
-        rows=len(rows),
-        total_rows=space.n,
-        notes=_notes(space.n, len(rows), len(table), varied=points.size > 0),
+        rows=len(geometry.drawn),
+        total_rows=geometry.space.n,
+        notes=(*geometry.notes, *(note for note, applies in notes.items() if applies)),
     )
 
 
-def p_text(pvalue: float) -> str:
-    return f"p < {SMALLEST_PVALUE:g}" if pvalue <= SMALLEST_PVALUE else f"p = {pvalue:.2g}"
+def groups_sentence(pvalue: float) -> str:
+    answer = "Evidence" if pvalue <= LEVEL else "No evidence"
+    return f"{answer} of separated groups ({chance(pvalue)}){', but this is a borderline case' * is_borderline(pvalue)}."
 
 
-def _notes(total: int, sampled: int, tested: int, varied: bool) -> tuple[str, ...]:
-    notes = {
-        f"Tested on a random sample of {sampled:,} of the {total:,} rows.": sampled < total,
-        f"{sampled - tested:,} repeated rows were counted once in the test for groups.": tested < sampled,
-        f"Fewer than {FEWEST_ROWS} rows cannot show groups.": tested < FEWEST_ROWS,
-        "The Hopkins statistic is undefined: all rows are equal.": not varied,
-    }
-    return tuple(note for note, applies in notes.items() if applies)
-
-
-def _check_options(exponent: Any, frame: Any, size: Any, rows: int, repeats: Any, n_resamples: Any) -> None:
+def _check_options(exponent: Any, frame: Any, size: Any, repeats: Any, n_resamples: Any) -> None:
     if exponent is not None and not (isinstance(exponent, Real) and 0 < float(exponent) < math.inf):
         raise InputError(f"exponent must be above 0, or None for the number of columns; got {exponent!r}.")
     if frame not in get_args(Frame):
         raise InputError(f"frame must be 'box' or 'pca'; got {frame!r}.")
-    for name, value, least in (
-        ("sample_size", size, 1),
-        ("repeats", repeats, 1),
-        ("n_resamples", n_resamples, 0),
-    ):
-        if not (isinstance(value, Integral) and int(value) >= least):
-            raise InputError(f"{name} must be a whole number of at least {least}; got {value!r}.")
-    if size > rows:
-        raise InputError(f"sample_size must be at most the {rows:,} rows that are read; got {size!r}.")
+    check_count("sample_size", 1 if size is None else size)
+    check_count("repeats", repeats)
+    check_count("n_resamples", n_resamples, 0)

@@ -1,0 +1,187 @@
+"""The verdict on each cluster."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from clustervet.arrays import Array, Floats, Ints, Seed
+from clustervet.clusterers import Pool
+from clustervet.display import Result, Table, counted, listed, percent
+from clustervet.evidence import LEVEL, Assessment, Grade, Judge, subgroups
+from clustervet.geometry import Geometry, rows_to_see
+from clustervet.geometry.geometry import STANDARDISED
+from clustervet.inputs.partition import Partition, as_partition
+from clustervet.inputs.settings import as_generator
+from clustervet.spaces import Metric, as_space, features_beside
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_NAMED = 5
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Separation(Result):
+    """Whether each cluster is one group, apart from the others.
+
+    Attributes
+    ----------
+    clusters : Table
+        `cluster` and `size`; its `grade` ("gap", "touching", "arbitrary cut" or "too few rows") and whether it is
+        `separated`, as the first two are; the `neighbour` that decides this, and the `pvalue` of their boundary;
+        `hidden_pvalue`, of separated groups inside it, corrected for the number of clusters; `hides_groups`, if that
+        is 0.05 or less; and `lumped`, if an empty gap parts those groups. NaN and None mean that it was not tested.
+    boundaries : Table
+        Every boundary that was measured: `first`, `second`, `grade`, `log_odds` and `pvalue`.
+    joined : Table
+        Those that are arbitrary cuts: `first`, `second` and `pvalue`.
+    support : float
+        The share of all rows that are in separated clusters.
+    verdict : str
+    rows, total_rows : int
+        How many rows were sampled, of how many in clusters.
+    notes : tuple of str
+        What limits the answer.
+    """
+
+    clusters: Table
+    boundaries: Table
+    joined: Table
+    support: float
+    verdict: str
+    coverage: float
+    rows: int
+    total_rows: int
+    notes: tuple[str, ...]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each cluster."""
+        return self.clusters.to_frame()
+
+    def sections(self) -> list[str | Table]:
+        return [self.verdict, self.clusters, *self.notes]
+
+
+def separation(
+    X: Any, labels: Any, *, metric: Metric = "euclidean", rng: Seed = None, noise_label: Any = -1
+) -> Separation:
+    """Grade the boundary between each cluster and its neighbours, and test each for separated groups inside it.
+
+    Only the labels are used, so they may come from any clusterer. Noise rows count towards the density, so that
+    leaving rows out digs no gap. The arguments are those of `evaluate`; the result does not depend on `rng`.
+
+    Examples
+    --------
+    >>> import numpy as np, clustervet as cv
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> X[:100] += 8
+    >>> labels = np.where(np.arange(300) < 100, "far", np.where(X[:, 0] < 0, "left", "right"))
+    >>> cv.separation(X, labels, rng=0).verdict
+    '1 of 3 clusters is separated from its neighbours. No valley shows between left and right.'
+    """
+    as_generator(rng)
+    X, (labels,), notes = features_beside(X, metric, labels=labels)
+    space = as_space(X, metric)
+    partition = as_partition(labels, space.n, noise_label=noise_label)
+    judge = Judge(Geometry(space, rows_to_see(partition.sizes)))
+    found = judge.assess(judge.geometry.read(partition.codes))
+    return separation_of(judge, partition, found, Pool(judge).confirms(found), (*notes, *partition.notes))
+
+
+def separation_of(
+    judge: Judge, partition: Partition, found: Assessment, has_groups: bool, notes: tuple[str, ...] = ()
+) -> Separation:
+    """Where the data show no groups, a boundary that passes on its own is put down to chance."""
+    k, names, geometry = partition.k, partition.names, judge.geometry
+    graded = found.grades if has_groups else np.where(found.grades == Grade.UNTESTED, found.grades, Grade.CUT)
+    chances = found.pvalues if has_groups else np.maximum(found.pvalues, found.pvalue(searched=False))
+    ends, deciding = found.codes[found.pairs], np.full(k, -1)
+    deciding[found.codes] = found.weakest
+    grades = np.append(graded, Grade.UNTESTED)[deciding]
+    pvalues = np.where(grades == Grade.UNTESTED, np.nan, np.append(chances, np.nan)[deciding])
+    inside = subgroups(judge, geometry.read(partition.codes), k)
+    clusters = {
+        "cluster": names,
+        "size": partition.sizes,
+        "grade": _words(grades),
+        "separated": _answers(pvalues),
+        "neighbour": partition.names_of(
+            np.where(deciding < 0, -1, np.append(ends.sum(axis=1), 0)[deciding] - np.arange(k))
+        ),
+        "pvalue": pvalues,
+        "hides_groups": _answers(inside.pvalues),
+        "hidden_pvalue": inside.pvalues,
+        "lumped": inside.plain,
+    }
+    order = np.lexsort(np.sort(ends).T[::-1])
+    first, second = names[np.sort(ends)[order].T]
+    boundaries = {
+        "first": first,
+        "second": second,
+        "grade": _words(graded[order]),
+        "log_odds": found.log_odds[order],
+        "pvalue": chances[order],
+    }
+    joined = {name: boundaries[name][graded[order] == Grade.CUT] for name in ("first", "second", "pvalue")}
+    standing, untested = grades >= Grade.TOUCHING, int(np.count_nonzero(grades == Grade.UNTESTED))
+    limits = {
+        f"Noise, {percent(1 - partition.coverage)} of the rows, only counts towards the density.": partition.coverage
+        < 1,
+        f"Too few distinct rows were read to judge {counted(untested, 'cluster')}.": k > 1 and untested,
+    }
+    return Separation(
+        clusters=Table(clusters, "Separation", labels=("neighbour",)),
+        boundaries=Table(boundaries, "Boundaries", labels=("second",)),
+        joined=Table(joined, "Pairs with no valley", labels=("second",)),
+        support=float(partition.coverage * partition.mass[standing].sum() / (partition.mass.sum() or 1)),
+        verdict=_verdict(names, grades, joined, names[inside.pvalues <= LEVEL]),
+        coverage=partition.coverage,
+        rows=len(geometry.drawn),
+        total_rows=geometry.space.n,
+        notes=(*notes, *geometry.notes, *(note for note, applies in limits.items() if applies)),
+    )
+
+
+def described(found: Assessment, k: int, confirmed: bool = True) -> str:
+    """One sentence on a clustering that came with `k` clusters. Unless groups are `confirmed`, none stands."""
+    if k < 2:
+        return "It has only one cluster." if k else "Every row is noise."
+    if not len(found.pairs):
+        return "Too few of its clusters have enough distinct rows to be told from outliers."
+    standing = int(np.count_nonzero(found.cluster_grades >= Grade.TOUCHING)) * confirmed
+    if standing:
+        how_many = "All" if standing == k else f"{standing:,} of"
+        text = f"{how_many} its {k:,} clusters {'is' if standing == 1 else 'are'} parted from every neighbour"
+        text += ", with the columns standardised" * (
+            found.view is not None and found.view.name == STANDARDISED
+        )
+    else:
+        text = f"None of its {k:,} clusters is parted from every neighbour"
+    if found.coverage < 0.995:
+        text += f"; {percent(1 - found.coverage)} of the rows are noise or in tiny clusters, and earn nothing"
+    return text + "."
+
+
+def _words(grades: Ints) -> Array:
+    return np.array([str(grade) for grade in Grade], object)[grades]
+
+
+def _answers(pvalues: Floats) -> list[bool | None]:
+    return [None if np.isnan(p) else p <= LEVEL for p in pvalues.tolist()]
+
+
+def _verdict(names: Array, grades: Ints, joined: dict[str, Array], hiding: Array) -> str:
+    tested, apart = np.count_nonzero(grades != Grade.UNTESTED), np.count_nonzero(grades >= Grade.TOUCHING)
+    some = f"{apart:,} of {tested:,} {'' if tested == len(names) else 'tested '}clusters"
+    sentences = [
+        f"{some} {'is separated from its' if apart == 1 else 'are separated from their'} neighbours."
+        if tested
+        else "Separation was not tested: it takes two clusters with enough distinct rows."
+    ]
+    if pairs := [listed(pair) for pair in zip(joined["first"], joined["second"], strict=True)]:
+        more = f"; and {len(pairs) - _NAMED:,} more" * (len(pairs) > _NAMED)
+        sentences.append(f"No valley shows between {'; '.join(pairs[:_NAMED])}{more}.")
+    if len(hiding):
+        sentences.append(f"Separated groups lie inside cluster{'s' * (len(hiding) > 1)} {listed(hiding)}.")
+    return " ".join(sentences)

@@ -1,0 +1,23 @@
+"""Two kinds of table that a report shows in its own way."""
+
+import math
+
+from clustervet.display import Table, percent
+
+
+class Prose(Table):
+    """A table whose last column holds sentences, which wrap."""
+
+
+class Rounded(Table):
+    """A table whose floats all show two decimals, and whose column "share" shows percentages."""
+
+    def cells(self, limit: int | None = None) -> list[list[str]]:
+        rows = super().cells(limit)
+        for j, name in enumerate(self.columns):
+            if self.is_numeric(name) and self[name].dtype.kind == "f":
+                for row, value in zip(rows, self[name].tolist(), strict=False):
+                    row[j] = (
+                        "" if math.isnan(value) else percent(value) if name == "share" else f"{value:z.2f}"
+                    )
+        return rows
