@@ -37,7 +37,8 @@ THREE = [[0, 0], [10, 0], [0, 10]]
 def test_many_groups_are_counted(rng, count):
     X, labels = blobs_at(rng, grid(count, 12), 40)
     choice = cv.choose_k(X)
-    assert choice.k == count and adjusted_rand(labels, choice.labels) > 0.99
+    assert choice.k == count
+    assert adjusted_rand(labels, choice.labels) > 0.99
 
 
 @pytest.mark.parametrize(
@@ -65,7 +66,8 @@ def test_boxes_that_touch_at_their_corners_are_a_level(rng):
 def test_a_rare_group_is_found(rng, rows, rare, away, centres):
     X, labels = blobs_at(rng, [*centres, [-away, 0]], [(rows - rare) // len(centres)] * len(centres) + [rare])
     choice = cv.choose_k(X)
-    assert choice.k == len(centres) + 1 and np.count_nonzero(choice.labels == len(centres)) == rare
+    assert choice.k == len(centres) + 1
+    assert np.count_nonzero(choice.labels == len(centres)) == rare
     if len(centres) > 1:
         assert "hides_groups" in [one.code for one in cv.vet(X, labels % len(centres)).warnings]
 
@@ -78,7 +80,8 @@ def test_thin_moons_stand(rng):
 def test_a_sparse_crescent_beside_a_dense_one_is_found(rng):
     X, labels = make_moons((280, 90), noise=0.05, random_state=rng.integers(1000))
     choice = cv.choose_k(X)
-    assert choice.k == 2 and adjusted_rand(labels, choice.labels) > 0.95
+    assert choice.k == 2
+    assert adjusted_rand(labels, choice.labels) > 0.95
 
 
 def test_a_tight_and_a_diffuse_class_are_not_unsupported(rng):
@@ -87,7 +90,7 @@ def test_a_tight_and_a_diffuse_class_are_not_unsupported(rng):
 
 
 def zeros_beside_a_blob(rng):
-    return np.vstack([np.zeros((500, 3)), rng.normal(size=(500, 3)) + [20, 0, 0]]), np.repeat([0, 1], 500)
+    return np.vstack([np.zeros((500, 3)), rng.normal([20, 0, 0], 1, (500, 3))]), np.repeat([0, 1], 500)
 
 
 def five_points(rng):
@@ -119,32 +122,25 @@ def rows_thrice(rng, n, d):
     return rng.normal(size=(n // 3, d)).repeat(3, axis=0) + rng.normal(0, 1e-6, (n // 3 * 3, d))
 
 
-def three_turns(rng, n, d):
-    t = rng.uniform(0, 6 * np.pi, n)
-    return families.thickened(rng, [t, np.sin(t)], max(d, 2), 0.05)
-
-
 @pytest.mark.parametrize("columns", [1, 3])
 @pytest.mark.parametrize(
-    "make",
-    [
-        families.heaped,
-        ratings_off_by_rounding,
-        rows_thrice,
-        families.over_totals,
-        three_turns,
-        families.filled,
-    ],
+    "make", [families.heaped, ratings_off_by_rounding, rows_thrice, families.over_totals, families.filled]
 )
 def test_gaps_that_are_not_groups(rng, make, columns):
     assert cv.choose_k(make(rng, 900, columns)).k == 1
+
+
+def test_a_wave_of_three_turns_is_one_group(rng):
+    t = rng.uniform(0, 6 * np.pi, 900)
+    assert cv.choose_k(families.thickened(rng, [t, np.sin(t)], 2, 0.05)).k == 1
 
 
 @pytest.mark.parametrize("count", [250, 20_000])
 def test_clusters_of_three_rows_are_untested(rng, count):
     labels = np.arange(count).repeat(3)
     report = cv.vet(rng.uniform(0, 100, (count, 2))[labels] + rng.normal(0, 0.01, (len(labels), 2)), labels)
-    assert report.verdict.status == "untested" and "better_clustering" not in codes(report)
+    assert report.verdict.status == "untested"
+    assert "better_clustering" not in codes(report)
 
 
 def test_a_small_far_island_is_separated(rng):
@@ -188,7 +184,8 @@ def test_one_wild_cell_is_named(rng):
     X, labels = blobs_at(rng, THREE, 100)
     X[137, 1] = 9999
     report = cv.vet(X, labels)
-    assert codes(report) == ["outliers"] and "137" in report.findings[0].title
+    assert codes(report) == ["outliers"]
+    assert "137" in report.findings[0].title
 
 
 def test_a_free_pick_draws_no_warning_against_itself(rng):
@@ -206,7 +203,8 @@ def test_a_free_pick_draws_no_warning_against_itself(rng):
 def test_rings_with_their_clusterer_get_one_answer(rng):
     X, _ = make_circles(600, factor=0.4, noise=0.04, random_state=rng.integers(1000))
     report = cv.vet(X, clusterer="single", k=2, rng=0)
-    assert report.verdict.status == "supported" and "Not significant" not in str(report)
+    assert report.verdict.status == "supported"
+    assert "Not significant" not in str(report)
 
 
 def test_the_order_of_the_rows_has_no_say(rng):

@@ -131,9 +131,8 @@ def tendency_of(
         raise InputError(f"sample_size must be at most the {len(values):,} rows that are read; got {size!r}.")
     pvalue, strongest = pool.groups
 
-    frame = (
-        frame if has_columns(geometry.space) else "pca"
-    )  # an embedding's axes are its principal components
+    # An embedding's axes are its principal components.
+    frame = frame if has_columns(geometry.space) else "pca"
     points, samples, uniformity = framed(values, frame), np.full(repeats, math.nan), math.nan
     if points.size:
         samples = hopkins_samples(points, exponent or points.shape[1], size, repeats, rng)
@@ -162,7 +161,8 @@ def tendency_of(
 
 def groups_sentence(pvalue: float) -> str:
     answer = "Evidence" if pvalue <= LEVEL else "No evidence"
-    return f"{answer} of separated groups ({chance(pvalue)}){', but this is a borderline case' * is_borderline(pvalue)}."
+    hedge = ", but this is a borderline case" * is_borderline(pvalue)
+    return f"{answer} of separated groups ({chance(pvalue)}){hedge}."
 
 
 def _check_options(exponent: Any, frame: Any, size: Any, repeats: Any, n_resamples: Any) -> None:

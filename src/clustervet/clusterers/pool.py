@@ -59,7 +59,7 @@ class Pool:
         )
 
     def confirms(self, found: Assessment) -> bool:
-        """Whether the boundaries that stand in given labels are more than chance: by their own test, or the search's."""
+        """Whether given labels' standing boundaries are more than chance: by their own test, or the search's."""
         return found.pvalue(searched=False) <= LEVEL or bool(found.support and self.groups[0] <= LEVEL)
 
     @property

@@ -162,7 +162,7 @@ class Assessment:
     def pvalues_inside(self, parents: Ints, searches: float) -> Floats:
         """For each coarser cluster, of the groups that a search found in it, corrected for the `searches` made."""
         rows = np.bincount(parents + 1, self.sizes)[1:].clip(1)
-        return self.model.searched_pvalue(self.strengths_inside(parents), rows, searches)
+        return np.asarray(self.model.searched_pvalue(self.strengths_inside(parents), rows, searches))
 
     @cached_property
     def island_pvalues(self) -> Floats:

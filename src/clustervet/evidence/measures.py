@@ -63,9 +63,8 @@ def measure(view: View, first: Cluster, second: Cluster) -> Measures:
     sides = np.zeros(len(view.points), np.int8)
     sides[first.rows], sides[second.rows] = 1, 2
     fitted, held_out = _discriminant(view, first, second)
-    held_out -= np.partition(held_out, (second.size - 1, second.size))[
-        second.size - 1 : second.size + 1
-    ].mean()
+    beside_the_border = [second.size - 1, second.size]
+    held_out -= np.partition(held_out, beside_the_border)[beside_the_border].mean()
     line, line_floor = _valley(held_out[: first.size], -held_out[first.size :], LINE_SHARE)
     depths, saddle = _depths(view, rows, sides, fitted)
     one, other = (own[own < np.inf] for own in np.split(depths, [first.size]))
@@ -108,9 +107,8 @@ def _discriminant(view: View, first: Cluster, second: Cluster) -> tuple[Floats, 
     for cluster, side in ((first, 1), (second, -1)):
         along = side * (cluster.offsets @ direction)
         leverage = np.einsum("ij,ij->i", cluster.offsets @ precision, cluster.offsets)
-        pull = 1 / (
-            cluster.size - 1
-        )  # of a row on its own centre; the rest is Sherman and Morrison's formula
+        # A row's pull on its own centre. The rest is Sherman and Morrison's formula.
+        pull = 1 / (cluster.size - 1)
         across, own = along - pull * leverage, (1 + pull / 2) * leverage + along / 2
         stretch = own * across / np.maximum(n / (1 + pull) - leverage, n / 20)
         fitted.append(side * (half + along))
@@ -138,9 +136,8 @@ def _depths(view: View, rows: Ints, sides: Ints, positions: Floats) -> tuple[Flo
     facing = gap <= np.maximum(2 * gap.min(), np.minimum(graph.radii[close], graph.radii[across]))
     depths = np.full(graph.n, np.inf)
     # Any border, wherever it is drawn, has a gap of the usual spacing.
-    depths[close[facing]] = (gap - np.maximum(graph.spacings[close], graph.spacings[across]))[facing].clip(
-        0
-    ) / 2
+    excess = gap - np.maximum(graph.spacings[close], graph.spacings[across])
+    depths[close[facing]] = excess[facing].clip(0) / 2
     edges, scratch = graph.lengths, np.zeros((2, graph.n + 1), np.intp)
     walk_inwards(edges.indptr, edges.indices, edges.data, sides, rows, depths, scratch)
     return depths[rows], float(saddle)

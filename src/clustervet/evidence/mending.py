@@ -71,7 +71,7 @@ def subgroups(judge: Judge, codes: Ints, k: int) -> Subgroups:
 
 
 def _lie_far_apart(found: Assessment, *pair: int) -> bool:
-    """Real classes often have a narrow gap inside, as between two batches. Plainly separate groups lie farther apart."""
+    """Real classes often have a narrow gap inside, as between batches. Plainly separate groups lie farther off."""
     assert found.view is not None
     sides = [found.view.columns[found.labels == cluster][:_MEASURED] for cluster in pair]
     widest = max((side @ principal_axes(side, 1)).std() for side in sides)
@@ -84,7 +84,7 @@ def _lie_far_apart(found: Assessment, *pair: int) -> bool:
 
 
 def mended(judge: Judge, codes: Ints) -> Ints:
-    """Split at the gaps inside clusters; then undo arbitrary cuts, and splits of islands that are not even borderline."""
+    """Split at the gaps inside clusters; then undo arbitrary cuts, and splits of islands that are far from real."""
     geometry = judge.geometry
     codes = geometry.tidied(subgroups(judge, codes, int(codes.max()) + 1).split)
     while (found := merged(judge, codes, judge.model.stands)).k > 1:

@@ -31,8 +31,8 @@ class Model:
 
     # Quantiles of simulations without groups, at which the p-values reach 0.05.
     stands: float = -1.11  # the log odds of a cluster's weakest boundary, in k-means slices
-    island: float = -0.26  # the strength of such slices
-    given: float = 1.34  # the strength of such slices
+    island: float = -0.26  # the strength of such slices, which those inside a far island must reach too
+    given: float = 1.34  # their strength as given labels
     searched: float = 1.6  # the strength of the best clustering in the pool
     joint: float = 1.47  # the joint evidence of the roundest k-means clustering
 

@@ -29,4 +29,4 @@ def principal_axes(table: Any, count: int) -> Floats:
     for _ in range(_POWER_STEPS):  # centred on the fly, so that sparse data stay sparse
         axes = np.linalg.qr(table.T @ scores - np.outer(mean, scores.sum(axis=0)))[0]
         scores = table @ axes - mean @ axes
-    return axes @ principal_axes(scores, count)
+    return np.asarray(axes @ principal_axes(scores, count))

@@ -84,7 +84,7 @@ def _encoded(
         missing, others = np.isnan(column), others[~np.isnan(others)]
         column[missing] = rng.choice(others, missing.sum()) if len(others) else 0
         columns.append(column[:, None] if known is None else (column[:, None] == known) / np.sqrt(2))
-    return np.hstack(columns) * weights
+    return np.asarray(np.hstack(columns) * weights)
 
 
 def _narrowed(read: Callable[[Ints], Any], rows: Ints) -> Callable[[Ints], Floats]:

@@ -77,7 +77,7 @@ class Sample:
         ordered, sizes = codes[self.order] + 1, np.bincount(codes + 1)
         ranked = np.lexsort((np.bincount(ordered, self.copies), sizes))
         joint = np.sort(self.copies * len(sizes) + ranked.argsort()[ordered])
-        return ranked[joint[self.places] % len(sizes)] - 1
+        return np.asarray(ranked[joint[self.places] % len(sizes)] - 1)
 
     def shared_by_copies(self, sources: Ints) -> Ints:
         """`sources`, in which every copy of a sampled row has that row's number in the sample."""

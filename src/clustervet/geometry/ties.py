@@ -55,7 +55,7 @@ def _echoed(points: Floats) -> Ints:
     firsts = np.minimum(own, np.where(close, nearest, len(own)).min(axis=1))
     while (firsts != firsts[firsts]).any():
         firsts = firsts[firsts]
-    return firsts
+    return np.asarray(firsts)
 
 
 def _detached_piles(distinct: Floats, spreads: Floats, counts: Ints) -> Bools:

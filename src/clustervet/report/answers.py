@@ -17,7 +17,8 @@ def verdict(e: Evidence, decision: Decision, findings: list[Finding]) -> Verdict
     """The decision in words."""
     k, standing = e.partition.k, len(e.clusters_where("separated"))
     doubts = " ".join([f"{finding.title}." for finding in findings if finding.level == "warning"][:2])
-    stand = f"{standing:,} of the {k:,} clusters {'stands' if standing == 1 else 'stand'}, with {percent(e.support)} of the rows."
+    verb = "stands" if standing == 1 else "stand"
+    stand = f"{standing:,} of the {k:,} clusters {verb}, with {percent(e.support)} of the rows."
     unjudged = "The others have too few rows to judge." * bool(e.untested.any())
     one_cloud = (
         f"The {k:,} clusters may be arbitrary slices of one cloud."
@@ -131,7 +132,8 @@ def _alternative(e: Evidence, decision: Decision) -> str:
         return "No: a search found none."
     if other.agreement >= _ALIKE:
         return f"No: the best that a search found, {other.method}, is much the same."
-    return f"Not clearly. A search finds {other.k} clusters by {other.method}, which differ (adjusted Rand {other.agreement:.2f})."
+    differ = f"which differ (adjusted Rand {other.agreement:.2f})"
+    return f"Not clearly. A search finds {other.k} clusters by {other.method}, {differ}."
 
 
 def _method(e: Evidence, decision: Decision) -> str:

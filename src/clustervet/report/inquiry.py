@@ -70,7 +70,7 @@ class Inquiry:
         if self.clusterer and not self.clusterer.lacks_k:
             self.method = str(self.clusterer)
             return self.clusterer.labels(self.space, self.rng("labels"))
-        sweep = self.clusterer and Sweep(self.clusterer, "k", as_ks(FIRST_KS, self.space.n))
+        sweep = Sweep(self.clusterer, "k", as_ks(FIRST_KS, self.space.n)) if self.clusterer else None
         self.choice = choice_of(self.pool, self.rng("labels"), sweep)
         self.method = self.choice.method
         return self.choice.labels

@@ -40,9 +40,8 @@ class Level(Result):
     clusterer: Clusterer = field(metadata=HIDDEN)
 
     def sections(self) -> list[str | Table]:
-        return [
-            f"{counted(self.k, 'cluster')}, by {self.method}; those that stand hold {percent(self.support)} of the rows."
-        ]
+        standing = f"those that stand hold {percent(self.support)} of the rows"
+        return [f"{counted(self.k, 'cluster')}, by {self.method}; {standing}."]
 
 
 @dataclass(frozen=True, repr=False, eq=False)

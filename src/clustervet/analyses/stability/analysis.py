@@ -129,7 +129,7 @@ def stability(
     whole = as_space(X, metric)
     method = as_clusterer(clusterer, **params).for_data(whole, X)
     given = None if labels is None else as_partition(labels, whole.n)
-    rows = rows_to_refit(whole, method, max_rows, rng, given and given.codes)
+    rows = rows_to_refit(whole, method, max_rows, rng, given.codes if given else None)
     if len(rows) < _FEWEST_ROWS:
         raise InputError(f"Stability needs {_FEWEST_ROWS} rows or more to resample; there are {len(rows)}.")
     partition = given or as_partition(_fitted(whole, rows, method, rng))
