@@ -13,6 +13,7 @@ import numpy as np
 
 import clustervet as cv
 from benchmarks.families import BASIC, CLUSTERED, STRUCTURELESS
+from benchmarks.tables import print_header, print_row
 from benchmarks.tasks import seeded
 from clustervet.clusterers import kmeans
 from clustervet.evidence import LEVEL
@@ -50,21 +51,6 @@ def recipes(X, rng):
         "gap statistic above k = 1": gap[0] < gap[1] - boxes[:, 1].std() * np.sqrt(1 + 1 / len(boxes)),
         "cv.tendency": ours.clustered,
     }
-
-
-def print_row(*cells):
-    print(
-        "|",
-        " | ".join(f"{cell:.1%}" if isinstance(cell, float) else str(cell) for cell in cells),
-        "|",
-        flush=True,
-    )
-
-
-def print_header(*cells):
-    print()
-    print_row(*cells)
-    print_row(*["---"] * len(cells))
 
 
 def run_recipes(options):

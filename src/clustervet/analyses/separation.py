@@ -104,7 +104,7 @@ def separation_of(
     clusters = {
         "cluster": names,
         "size": partition.sizes,
-        "grade": _words(grades),
+        "grade": _words(grades) if k > 1 else [None] * k,
         "separated": _answers(pvalues),
         "neighbour": partition.names_of(
             np.where(deciding < 0, -1, np.append(ends.sum(axis=1), 0)[deciding] - np.arange(k))
@@ -125,9 +125,9 @@ def separation_of(
     }
     joined = {name: boundaries[name][graded[order] == Grade.CUT] for name in ("first", "second", "pvalue")}
     standing, untested = grades >= Grade.TOUCHING, int(np.count_nonzero(grades == Grade.UNTESTED))
+    noise = 1 - partition.coverage
     limits = {
-        f"Noise, {percent(1 - partition.coverage)} of the rows, only counts towards the density.": partition.coverage
-        < 1,
+        f"Noise, {percent(noise)} of the rows, only counts towards the density.": noise > 0,
         f"Too few distinct rows were read to judge {counted(untested, 'cluster')}.": k > 1 and untested,
     }
     return Separation(

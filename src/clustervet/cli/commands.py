@@ -132,7 +132,8 @@ def choose_k(
     source: Source,
     algorithm: opt.Algorithm = None,
     k: Annotated[
-        opt.Text, opt.method("--k", "1-20", "The numbers of clusters to try: 2-10, or 2,4,8.", "-k")
+        opt.Text,
+        opt.method("--k", "2-10", "The numbers of clusters to allow: 2-10, or 2,4,8. Any by default.", "-k"),
     ] = None,
     param: Annotated[
         opt.Texts, opt.method("--param", "NAME=VALUE", "A parameter; eps=0.1,0.2,0.4 tries each. Repeatable.")

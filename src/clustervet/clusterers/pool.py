@@ -48,15 +48,7 @@ class Pool:
     @cached_property
     def groups(self) -> tuple[float, Candidate | None]:
         """The test for separated groups: its p-value, and the candidate with the strongest boundaries."""
-        pvalue, strongest = 1.0, None
-        for candidate in self:
-            if strongest is None or candidate.assessment.strength > strongest.assessment.strength:
-                pvalue, strongest = candidate.assessment.pvalue(searched=True), candidate
-            if pvalue <= SMALLEST_PVALUE:
-                return pvalue, strongest
-        return min(
-            [(pvalue, strongest), *((_joint_pvalue(one), one) for one in self.roundest)], key=lambda x: x[0]
-        )
+        return strongest_of(self, self.roundest)
 
     def confirms(self, found: Assessment) -> bool:
         """Whether given labels' standing boundaries are more than chance: by their own test, or the search's."""
@@ -137,6 +129,19 @@ class Pool:
                 peak = tried(_fits(view, "kmeans", Settings("k", near)))
             self.roundest.append(self.candidate(*ratios[peak][1:], view))
             yield self.roundest[-1]
+
+
+def strongest_of(
+    candidates: Iterable[Candidate], roundest: Sequence[Candidate]
+) -> tuple[float, Candidate | None]:
+    """The least p-value and its candidate. It reads no more candidates once that cannot fall any further."""
+    pvalue, strongest = 1.0, None
+    for candidate in candidates:
+        if strongest is None or candidate.assessment.strength > strongest.assessment.strength:
+            pvalue, strongest = candidate.assessment.pvalue(searched=True), candidate
+        if pvalue <= SMALLEST_PVALUE:
+            return pvalue, strongest
+    return min([(pvalue, strongest), *((_joint_pvalue(one), one) for one in roundest)], key=lambda x: x[0])
 
 
 def _joint_pvalue(candidate: Candidate) -> float:

@@ -8,9 +8,7 @@ from clustervet.geometry.propagate import halved_squares
 from clustervet.summaries.neighbours import neighbours
 
 _ASTRAY = 0.04  # of the rows: slices by k-means have none nearer to another centre
-_INTERLEAVED = (
-    1 / 3
-)  # slices by linkage or a graph have far fewer than that share of those beside another cluster
+_INTERLEAVED = 1 / 3  # of those: slices by linkage or a graph have far fewer rows beside another cluster
 _OF_CHANCE = 0.6  # labels with more errors than this share of random ones' tell little of the rows
 
 

@@ -70,14 +70,14 @@ def _clusters(e: Evidence) -> Blocks:
         columns: dict[str, Any] = {name: table[name][shown] for name in ("cluster", "size")}
         columns["share"] = e.partition.mass[shown] / e.partition.mass.sum() * e.partition.coverage
         for name, title in _CLUSTER_COLUMNS.items():
-            if name in table.columns:
+            if name in table.columns and (name != "grade" or e.partition.k > 1):
                 estimated = name == "silhouette" and e.silhouette.estimated
                 columns[title + " (estimated)" * estimated] = table[name][shown]
         cut = f"The {len(shown)} largest of {e.partition.k:,} clusters" if len(shown) < e.partition.k else ""
         yield Rounded(columns, cut, labels=("nearest", "main class"))
-        if "grade" in table.columns:
+        if "border" in columns:
             yield 'Border: the weakest with a neighbour. A cluster stands if that is a "gap", or "touching" but thin.'
-            yield from [" ".join(e.separation.notes)] if e.separation and e.separation.notes else []
+        yield from [" ".join(e.separation.notes)] if e.separation and e.separation.notes else []
     yield from _figures("projection", *["silhouette"] * (not e.silhouette.reason))
 
 

@@ -63,9 +63,8 @@ class Evidence:
     def clusters(self) -> Table:
         """What all the analyses say of each cluster."""
         scored = self.scores.clusters or self.silhouette.clusters
-        columns = {
-            name: scored[name][: self.partition.k] for name in scored
-        }  # less any noise scored as lone rows
+        # Less any noise that was scored as lone rows.
+        columns = {name: scored[name][: self.partition.k] for name in scored}
         if self.separation:
             columns |= {name: self.separation.clusters[name] for name in self.separation.clusters.columns[2:]}
         if self.stability:

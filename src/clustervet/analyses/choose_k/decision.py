@@ -18,7 +18,7 @@ def from_pool(
 
     The answer is mended, so that it has no fault to be warned of, unless that takes it out of `ks`.
     """
-    different = _credible(candidates)
+    different = credible(candidates)
     for first in (most_agreeable(different), max(different, key=lambda one: one.assessment.strength)):
         labels = mended(pool.judge, first.labels)
         answer = (
@@ -36,15 +36,15 @@ def from_pool(
 
 def from_sweep(candidates: Sequence[Candidate]) -> tuple[Candidate, list[Candidate]]:
     answer = best_of(candidates)
-    return answer, levels_around([answer], _credible(candidates))
+    return answer, levels_around([answer], credible(candidates))
 
 
 def hedged(single: Candidate, candidates: Sequence[Candidate]) -> list[Candidate]:
     """The levels where the answer is one cluster, but only just."""
-    return levels_around([single], _credible(candidates))
+    return levels_around([single], credible(candidates))
 
 
-def _credible(candidates: Sequence[Candidate]) -> list[Candidate]:
+def credible(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Each once, less those that split an island with no evidence at all."""
     different = distinct(candidates)
     return [one for one in different if (one.assessment.island_pvalues < 1).all()] or different
