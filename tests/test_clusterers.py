@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import clustervet as cv
-from benchmarks.families import blobs
+from benchmarks.families import blobs, moons, off_the_top, one_column, rings, unequal_units
 from clustervet.clusterers import NAMES, as_clusterer, kmeans
 from clustervet.spaces import as_space
 
@@ -32,10 +32,75 @@ def fitted(clusterer, table=X, metric="euclidean", rng=0, **params):
 
 
 @pytest.mark.parametrize("scale", [1, 1e-9, 1e150])
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in ("leiden", "projection")])
 def test_every_name_finds_plain_blobs_in_any_unit(name, scale):
     params = {"k": 3} if as_clusterer(name).takes("k") else {}
     assert rand(TRUTH, fitted(name, (X + 1e6) * scale, **params)) > 0.9
+
+
+@pytest.mark.parametrize("scale", [1, 1e-9, 1e150])
+def test_leiden_cuts_blobs_finer_as_its_resolution_grows_and_never_mixes_them(scale):
+    each = [fitted("leiden", (X + 1e6) * scale, resolution=resolution) for resolution in (0.2, 1, 5)]
+    assert rand(TRUTH, each[0]) == 1
+    assert each[0].max() <= each[1].max() < each[2].max()
+    for labels in each:
+        assert len(set(zip(labels, TRUTH, strict=True))) == labels.max() + 1
+
+
+def test_a_seed_decides_leiden():
+    table = np.random.default_rng(0).random((300, 5))
+    assert (fitted("leiden", table, rng=1) == fitted("leiden", table, rng=1)).all()
+    assert rand(fitted("leiden", table, rng=1), fitted("leiden", table, rng=2)) < 1
+
+
+@pytest.mark.parametrize(("name", "params"), [("leiden", {"resolution": 0.01}), ("robust_single", {"k": 2})])
+def test_the_graph_methods_follow_rings_in_any_form(name, params):
+    table, truth = rings(np.random.default_rng(0), 400, 2)
+    for given, metric in (
+        (table, "manhattan"),
+        (sparse.csr_array(table), "euclidean"),
+        (pdist(table), "precomputed"),
+    ):
+        assert rand(truth, fitted(name, given, metric, **params)) == 1
+
+
+def test_robust_single_linkage_spends_no_cluster_on_outliers():
+    table, truth = moons(np.random.default_rng(0), 400, 2)
+    table = np.vstack([table, [[9, 9], [-9, 9], [9, -9]]])
+    assert rand(truth, fitted("single", table, k=2)[:400]) == 0
+    assert rand(truth, fitted("robust_single", table, k=2)[:400]) == 1
+
+
+@pytest.mark.parametrize("scale", [1, 1e-9, 1e150])
+def test_projection_cuts_in_two_between_blobs(scale):
+    labels = fitted("projection", (X + 1e6) * scale)
+    assert (set(labels), len(set(zip(labels, TRUTH, strict=True)))) == ({0, 1}, 3)
+
+
+@pytest.mark.parametrize(("make", "oblique"), [(off_the_top, True), (one_column, False)])
+def test_projection_finds_a_narrow_split_that_kmeans_misses(make, oblique):
+    table, truth = make(np.random.default_rng(0), 400, 6)
+    assert rand(truth, fitted("kmeans", table, k=2)) < 0.1
+    assert rand(truth, fitted("projection", table, oblique=oblique)) > 0.95
+
+
+@pytest.mark.parametrize("table", [[[1.0, 2.0]], [[0.0], [1.0]], np.ones((30, 2))])
+@pytest.mark.parametrize("clusterer", ["leiden", "robust_single:k=1", "projection"])
+def test_equal_rows_stay_together_however_few(clusterer, table):
+    labels = fitted(clusterer, table)
+    assert (len(labels), labels.min()) == (len(table), 0)
+    assert labels.max() < len(np.unique(table, axis=0))
+
+
+def test_a_view_lets_a_method_see_the_columns_standardised():
+    table, truth = unequal_units(np.random.default_rng(0), 300, 3)
+    assert rand(truth, fitted("gmm", table, k=3, view="standardised")) > 0.95
+    assert rand(truth, fitted("kmeans", table, k=3, view="given")) < 0.1
+
+
+def test_merging_and_mending_undo_a_wrong_k():
+    assert rand(TRUTH, fitted("leiden", resolution=3, merge=0)) == 1
+    assert rand(TRUTH, fitted("kmeans", k=2, mend=True)) == 1
 
 
 @pytest.mark.parametrize(("n", "width", "k"), [(100, 2, 3), (500, 2, 12), (300, 40, 5), (60, 300, 4)])
@@ -79,6 +144,14 @@ def test_names_honour_the_metric(metric):
         ("kmeans", "euclidean", {"k": 2.5}, "whole number"),
         ("kmeans", "euclidean", {"k": 151}, "only 150 rows"),
         ("dbscan", "euclidean", {"k": 2}, "eps"),
+        ("leiden", "euclidean", {"resolution": 0}, "above 0"),
+        ("leiden", "euclidean", {"resolution": "high"}, "cannot be fitted"),
+        ("leiden", "euclidean", {"k": 2}, "resolution"),
+        ("leiden", "euclidean", {"view": "scaled"}, "standardised"),
+        ("leiden", "euclidean", {"merge": "yes"}, "merge"),
+        ("robust_single", "euclidean", {}, "give k"),
+        ("robust_single", "euclidean", {"k": 2, "min_samples": 0}, "min_samples"),
+        ("projection", "manhattan", {}, "leiden"),
         ("kmens", "euclidean", {}, "The names are"),
         (KMeans, "euclidean", {}, "instance"),
         ("dbscan", "euclidean", {"eps": -1}, "cannot be fitted"),
