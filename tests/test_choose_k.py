@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,11 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.mixture import GaussianMixture
 
 import clustervet as cv
-from benchmarks.families import CLUSTERED, STRUCTURELESS, blobs
+from benchmarks.families import CLUSTERED, STRUCTURELESS, VARIED, blobs
 from clustervet.analyses.choose_k import elbows
+from clustervet.clusterers import as_clusterer
 from clustervet.errors import InputError
+from clustervet.spaces import as_space
 
 FEW = range(1, 8)
 
@@ -100,13 +103,82 @@ def test_labels_are_carried_from_a_sample(rng):
     assert (choice.labellings[choice.k - 1] == choice.labels[choice.rows]).all()
 
 
-def test_a_seed_fixes_the_result_on_any_number_of_threads(rng, monkeypatch):
+def test_the_default_search_depends_on_neither_the_seed_nor_the_threads(rng, monkeypatch):
     X, _ = CLUSTERED["unequal units"](rng, 200, 3)
     first = cv.choose_k(X, k=FEW, rng=1)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    assert cv.choose_k(X, k=FEW, rng=1).to_dict() == first.to_dict()
+    assert cv.choose_k(X, k=FEW, rng=2).to_dict() == first.to_dict()
     assert json.loads(json.dumps(first.to_dict(), allow_nan=False))["k"] == 3
     assert "standardised" in repr(first)
+
+
+@pytest.fixture(scope="module")
+def nested():
+    """Three far pairs of blobs, each row's blob, and the choice."""
+    centres = np.repeat([[0, 0], [40, 0], [0, 40]], 2, axis=0) + np.tile([[0, 0], [6, 0]], (3, 1))
+    X = around(np.random.default_rng(0), centres, 60)
+    return X, np.arange(360) // 60, cv.choose_k(X)
+
+
+def assert_levels_are_sound(choice):
+    ks = [level.k for level in choice.levels]
+    assert 1 <= len(ks) <= 4
+    assert ks == sorted(set(ks))
+    answer = choice.levels[ks.index(choice.k)]
+    assert (answer.method, answer.merit) == (choice.method, choice.merit)
+    assert np.array_equal(answer.labels, choice.labels)
+    for level in choice.levels:
+        assert len(level.sizes) == level.k
+        assert level.sizes.tolist() == sorted(level.sizes, reverse=True) == np.bincount(level.labels).tolist()
+        assert 0 <= level.support <= 1
+    assert choice.levels[0].parents.tolist() == [-1] * ks[0]
+    for coarse, fine in pairwise(choice.levels):
+        shared = pd.crosstab(fine.labels, coarse.labels).to_numpy()
+        assert np.array_equal(shared[np.arange(fine.k), fine.parents], shared.max(axis=1))
+
+
+def test_nested_groups_are_levels(nested):
+    _, truth, choice = nested
+    assert_levels_are_sound(choice)
+    levels = {level.k: level for level in choice.levels}
+    assert adjusted_rand_score(truth // 2, levels[3].labels) == 1
+    assert adjusted_rand_score(truth, levels[6].labels) > 0.97
+    assert levels[3].support == levels[6].support == 1
+
+
+@pytest.mark.parametrize("name", ["touching blobs", "ellipses", "tight and diffuse", "shapes in noise"])
+@pytest.mark.parametrize("options", [{}, {"max_rows": 200}, {"clusterer": "ward", "gap": False}])
+def test_levels_run_from_coarse_to_fine_and_hold_the_answer(rng, name, options):
+    assert_levels_are_sound(cv.choose_k(VARIED[name](rng, 300, 3)[0], rng=0, **options))
+
+
+def test_levels_keep_to_the_range_of_k(nested):
+    assert {level.k for level in cv.choose_k(nested[0], k=range(4, 9)).levels} <= set(range(4, 9))
+
+
+def test_each_level_can_be_fitted_again(nested):
+    X, _, choice = nested
+    for level in choice.levels:
+        for clusterer in (level.clusterer, level.method):
+            assert adjusted_rand_score(level.labels, as_clusterer(clusterer).labels(as_space(X), 5)) == 1
+
+
+def test_levels_are_shown_only_where_there_are_several(nested, rng):
+    text = " ".join(str(nested[2]).split())
+    assert "Levels, coarse to fine" in text
+    assert f"{nested[2].k} clusters (the answer)" in text
+    for coarse, fine in pairwise(nested[2].levels):
+        parent = np.argmax(np.bincount(fine.parents) > 1)
+        child = np.argmax(fine.parents == parent)
+        assert f"From {coarse.k} to {fine.k}, these clusters split: {parent} into {child}" in text
+    single = cv.choose_k(rng.normal(size=(100, 2)))
+    assert [(level.k, level.support) for level in single.levels] == [(1, 0)]
+    assert "Levels" not in str(single)
+
+
+def test_a_given_clusterer_is_swept_past_twenty(rng):
+    X, truth = blobs(rng, 540, 3, 27, apart=12)
+    assert adjusted_rand_score(truth, cv.choose_k(X, "ward", gap=False, rng=0).labels) == 1
 
 
 def test_curves_are_the_usual_indices(four):

@@ -112,6 +112,17 @@ def test_the_demo_finds_the_faults_put_in_it(document):
     }
 
 
+def test_choose_k_shows_how_the_levels_nest(run, document):
+    centres = np.array([[0, 0], [6, 0], [40, 0], [46, 0], [0, 40], [6, 40]])
+    np.save("pairs.npy", centres.repeat(50, axis=0) + np.random.default_rng(0).normal(size=(300, 2)))
+    code, out, _ = run("choose-k pairs.npy")
+    assert code == 0
+    assert "Levels, coarse to fine" in out
+    levels = {level["k"]: level for level in document("choose-k pairs.npy")["levels"]}
+    assert re.findall(r"From (\d+) to \d+, these clusters split", out) == list(map(str, levels))[:-1]
+    assert (levels[3]["sizes"], levels[3]["support"], len(levels[6]["parents"])) == ([100] * 3, 1, 6)
+
+
 def test_the_other_commands_print_json(document):
     scaled = "customers.csv --scale standard"
     assert document(f"compare {scaled} --labels segment,known_class")["best"] == "known_class"

@@ -69,6 +69,67 @@ def test_a_group_cut_in_two_and_two_groups_in_one_cluster_are_named():
     assert report.verdict.status == "doubtful"
 
 
+def test_support_is_the_share_of_rows_in_clusters_that_stand():
+    X, groups = blobs(600)
+    labels = np.array(["left", "b", "c", "d"], object)[groups]
+    labels[(groups == 0) & (X[:, 0] > 0)] = "right"
+    report = cv.vet(X, labels, rng=0)
+    grades = {"b": "gap", "c": "gap", "d": "gap", "left": "arbitrary cut", "right": "arbitrary cut"}
+    assert (report.verdict.status, report.verdict.support) == ("doubtful", 0.75)
+    assert "3 of the 5 clusters stand, with 75% of the rows" in report.verdict.headline
+    assert report.to_frame()["grade"].to_dict() == grades
+    document = json.loads(report.to_json())
+    assert (document["verdict"]["support"], document["verdict"]["borderline"]) == (0.75, False)
+    assert dict(zip(document["clusters"]["cluster"], document["clusters"]["grade"], strict=True)) == grades
+    for text in (repr(report), report.to_markdown()):
+        assert "arbitrary cut" in text
+
+
+def test_noise_and_slices_give_no_support():
+    X, groups = blobs()
+    assert cv.vet(X, groups - 1, rng=0).verdict.support == 0.75
+    X = X - CORNERS[groups]
+    report = cv.vet(X, X[:, 0] > 0, rng=0)
+    assert (report.verdict.support, set(report.clusters["grade"])) == (0, {"arbitrary cut"})
+
+
+def touching_pair_and_a_far_blob():
+    groups = np.arange(900) % 3
+    return np.random.default_rng(0).normal(size=(900, 2)) + np.array([[0, 0], [4.5, 0], [0, 20]])[
+        groups
+    ], groups
+
+
+def test_clusters_that_touch_but_are_distinct_stand():
+    report = cv.vet(*touching_pair_and_a_far_blob(), rng=0)
+    assert report.clusters["grade"].tolist() == ["touching", "touching", "gap"]
+    assert (report.verdict.status, report.verdict.support, report.warnings) == ("supported", 1, [])
+
+
+def test_subgroups_that_touch_are_a_note_and_those_far_apart_a_warning():
+    X, groups = touching_pair_and_a_far_blob()
+    for labels, level, status in ((groups == 2, "note", "supported"), (groups > 0, "warning", "doubtful")):
+        report = cv.vet(X, labels, rng=0)
+        assert (found(report)["hides_groups"].level, report.verdict.status) == (level, status)
+
+
+def test_a_report_without_labels_shows_how_the_levels_nest():
+    X = blobs(240)[0]
+    report = cv.vet(np.vstack([X, blobs(240, seed=1)[0] + 100]), rng=0)
+    levels = report.to_dict()["choice"]["levels"]
+    assert (levels[0]["k"], report.k) == (2, 8)
+    assert f"From 2 to {levels[1]['k']}, these clusters split: 0 into" in repr(report)
+    assert "labels" not in levels[0]
+
+
+def test_the_seed_has_no_say_in_the_verdict():
+    X, groups = blobs(200)
+    X -= 0.6 * CORNERS[groups]
+    first, second = (cv.vet(X, rng=seed) for seed in (0, 1))
+    assert first.verdict == second.verdict
+    assert np.array_equal(first.labels, second.labels)
+
+
 def test_one_cluster_over_plain_groups_is_unsupported():
     report = cv.vet(blobs()[0], np.zeros(400, int), rng=0)
     assert (report.verdict.status, found(report)["hides_groups"].clusters) == ("unsupported", [0])
@@ -178,7 +239,7 @@ def test_large_data_mark_what_is_estimated(monkeypatch):
 
 @pytest.mark.parametrize("name", ["tendency", "separation"])
 def test_one_failure_does_not_end_the_report(monkeypatch, name):
-    monkeypatch.setattr(f"clustervet.report.inquiry.{name}", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(f"clustervet.report.inquiry.{name}_of", lambda *_, **__: 1 / 0)
     monkeypatch.setitem(
         INDICES, "dunn", INDICES["dunn"].__class__(**vars(INDICES["dunn"]) | {"function": lambda X: 1 / 0})
     )

@@ -30,6 +30,8 @@ def test_a_blob_cut_in_two_is_named(metric, rng):
     assert result.clusters["neighbour"][2:].tolist() == ["d", "c"]
     assert (result.joined["first"].tolist(), result.joined["second"].tolist()) == (["c"], ["d"])
     assert "between c and d" in result.verdict
+    assert result.clusters["grade"][2:].tolist() == ["arbitrary cut"] * 2
+    assert result.support == pytest.approx(2 / 3)
 
 
 @pytest.mark.parametrize("shape", [(40, 2, 2), (300, 2, 4), (300, 10, 8), (80, 200, 2)])
@@ -58,6 +60,7 @@ def test_a_cluster_that_hides_two_groups_is_flagged(k, rng):
     X, labels = blobs(rng, 60 * k, 3, k, apart=10)
     result = cv.separation(X, labels.clip(max=k - 2), rng=0)
     assert np.flatnonzero(result.clusters["hides_groups"]).tolist() == [k - 2]
+    assert np.flatnonzero(result.clusters["lumped"]).tolist() == [k - 2]
     assert f"inside cluster {k - 2}" in result.verdict
 
 
@@ -68,7 +71,7 @@ def test_a_sampled_cluster_beside_a_whole_one_makes_no_valley(rng):
     assert result.rows < result.total_rows
 
 
-def test_noise_is_left_out(rng):
+def test_noise_is_no_cluster(rng):
     result = cv.separation(*CLUSTERED["blobs in noise"](rng, 300, 2), rng=0)
     assert result.clusters["cluster"].tolist() == [0, 1, 2, 3]
     assert all(result.clusters["separated"])
@@ -89,12 +92,11 @@ def test_what_cannot_be_tested_is_not_answered(labels, rng):
     json.dumps(result.to_dict(), allow_nan=False)
 
 
-def test_row_order_does_not_matter_and_a_seed_repeats(rng):
+def test_neither_row_order_nor_the_seed_matters(rng):
     X, labels = one_blob_cut_in_two(rng)
     order = rng.permutation(len(X))
-    first, again, shuffled = (cv.separation(X[rows], labels[rows], rng=3) for rows in (..., ..., order))
-    assert first.to_dict() == again.to_dict()
-    assert first.to_frame()["separated"].equals(shuffled.to_frame()["separated"])
+    first, again, shuffled = (cv.separation(X[rows], labels[rows], rng=rng) for rows in (..., ..., order))
+    assert first.to_dict() == again.to_dict() == shuffled.to_dict()
 
 
 def test_rows_that_do_not_line_up_are_refused(rng):
@@ -105,4 +107,4 @@ def test_rows_that_do_not_line_up_are_refused(rng):
 def test_clusters_of_identical_rows_are_not_called_one_group():
     result = cv.separation(np.repeat([2.0, 8.0], 30), np.repeat([0, 1], 30), rng=0)
     assert len(result.joined) == 0
-    assert "not tested" in result.verdict
+    assert False not in result.clusters["separated"].tolist()

@@ -92,6 +92,18 @@ def test_other_metrics(metric, rng):
         assert clustered(pdist(X) if metric == "precomputed" else X, metric) == expected
 
 
+@pytest.mark.parametrize("metric", ["cityblock", "chebyshev", "canberra"])
+def test_distances_that_no_flat_space_holds_make_no_groups_of_one_gaussian(metric, rng):
+    assert not clustered(pdist(rng.normal(50, 1, (300, 2)), metric), "precomputed")
+
+
+def test_the_seed_has_a_say_only_in_the_hopkins_statistic(rng):
+    X = blobs(rng, 150, 2, 2, apart=4)[0]
+    first, second = (cv.tendency(X, rng=seed, n_resamples=0) for seed in (0, 1))
+    assert (first.pvalue, first.found) == (second.pvalue, second.found)
+    assert first.hopkins != second.hopkins
+
+
 def test_the_answer_ignores_scale_shift_and_row_order(rng):
     X = blobs(rng, 150, 3)[0]
     plain = cv.tendency(X, rng=0, n_resamples=0)
