@@ -150,6 +150,12 @@ def test_rows_that_are_all_equally_far_apart(form):
     assert_no_groups(make(np.eye(40)), np.arange(40) % 2, metric)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+def test_the_search_keeps_its_failed_fits_to_itself(metric, recwarn):
+    cv.choose_k(np.repeat([[0.1, 0], [0.7, 0.8]], [9, 7], axis=0), metric=metric)
+    assert [str(warning.message) for warning in recwarn] == []
+
+
 def test_far_more_columns_than_rows():
     assert_no_groups(np.random.default_rng(0).normal(size=(12, 1500)), np.arange(12) % 2)
 

@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 import clustervet as cv
 from benchmarks.calibration import finds_groups, rate, recipes
-from benchmarks.families import AWKWARD, BASIC, CLUSTERED, blobs
+from benchmarks.families import AWKWARD, CLUSTERED, STRUCTURELESS, blobs
 
 
 @pytest.fixture
@@ -36,14 +36,14 @@ def test_the_usual_recipes_cry_wolf_where_ours_does_not(rng):
     assert not calls["cv.tendency"]
 
 
-@pytest.mark.parametrize("families", [BASIC, AWKWARD], ids=["basic", "awkward"])
-def test_false_alarms_are_rare(families):
-    rates = [
-        rate(lambda rng, f=family, s=shape: f(rng, *s), draws, name, shape)
-        for name, family in families.items()
-        for shape, draws in (((60, 2), 2), ((300, 2), 2), ((200, 8), 2))
-    ]
-    assert np.mean(rates) <= 0.03
+def test_false_alarms_are_rare_and_no_family_keeps_raising_them():
+    shapes = (60, 2), (300, 2), (200, 8)
+    alarms = {
+        name: sum(rate(lambda rng, f=family, s=shape: f(rng, *s), 1, name, shape) for shape in shapes)
+        for name, family in STRUCTURELESS.items()
+    }
+    assert sum(alarms.values()) <= 0.03 * len(shapes) * len(alarms)
+    assert [name for name, count in alarms.items() if count > 1] == []
 
 
 def test_the_level_holds_on_a_line_where_chance_gaps_are_widest():
@@ -77,6 +77,19 @@ def test_mixed_tables_are_not_split_by_their_categories(apart, rng):
     )
     table.loc[::17, "age"] = np.nan
     assert clustered(table, "gower") == bool(apart)
+
+
+@pytest.mark.parametrize("coding", ["plain", "standardised", "cosine"])
+@pytest.mark.parametrize("kind", ["one category", "two categories", "four flags"])
+def test_independent_categories_are_not_groups_in_any_coding(kind, coding, rng):
+    X = {
+        "one category": np.eye(4)[rng.integers(4, size=200)],
+        "two categories": np.eye(3)[rng.integers(3, size=(200, 2))].reshape(200, 6),
+        "four flags": 1.0 * (rng.random((200, 4)) < 0.5),
+    }[kind]
+    X = X[X.any(axis=1)]
+    X = (X - X.mean(axis=0)) / X.std(axis=0) if coding == "standardised" else X
+    assert not clustered(X, "cosine" if coding == "cosine" else "euclidean")
 
 
 @pytest.mark.parametrize("topics", [1, 4])
