@@ -92,9 +92,8 @@ def separation(
 def separation_of(
     judge: Judge, partition: Partition, found: Assessment, has_groups: bool, notes: tuple[str, ...] = ()
 ) -> Separation:
-    """Where the data show no groups, a boundary that passes on its own is put down to chance."""
     k, names, geometry = partition.k, partition.names, judge.geometry
-    graded = found.grades if has_groups else np.where(found.grades == Grade.UNTESTED, found.grades, Grade.CUT)
+    graded = _graded(found, geometry, has_groups)
     chances = found.pvalues if has_groups else np.maximum(found.pvalues, found.pvalue(searched=False))
     ends, deciding = found.codes[found.pairs], np.full(k, -1)
     deciding[found.codes] = found.weakest
@@ -141,6 +140,17 @@ def separation_of(
         total_rows=geometry.space.n,
         notes=(*notes, *geometry.notes, *(note for note, applies in limits.items() if applies)),
     )
+
+
+def _graded(found: Assessment, geometry: Geometry, has_groups: bool) -> Ints:
+    """Where the data show no groups, a boundary that passes on its own is put down to chance.
+
+    None is called a cut for want of rows, or between two single values.
+    """
+    distinct = np.bincount(found.labels[np.unique(geometry.originals)] + 1, minlength=found.k + 1)[1:]
+    few = (found.measures.rows < found.model.enough_rows) | (distinct[found.pairs].max(axis=1) < 2)
+    stands = (found.grades >= Grade.TOUCHING) & has_groups
+    return np.select([stands, few], [found.grades, Grade.UNTESTED], Grade.CUT)
 
 
 def described(found: Assessment, k: int, confirmed: bool = True) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -40,6 +41,8 @@ class Named(Clusterer):
         if any(name in self.params for name in _IN_VIEW):
             if self.params.get("view", GIVEN) not in (GIVEN, STANDARDISED):
                 raise InputError(f"view must be {GIVEN!r} or {STANDARDISED!r}; got {self.params['view']!r}.")
+            if not isinstance(self.params.get("merge", 0), Real):
+                raise InputError(f"merge must be a number, the log odds; got {self.params['merge']!r}.")
         elif not METHODS[self.name].suits(space):
             others = ", ".join(name for name in NAMES if METHODS[name].suits(space))
             kind = "sparse data" if isinstance(space, SparseVectors) else "data"

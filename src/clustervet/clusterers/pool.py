@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from clustervet.arrays import Ints
 from clustervet.clusterers.base import Clusterer
 from clustervet.clusterers.named import POOL_SEED, Named
@@ -34,6 +36,7 @@ class Pool:
 
     def __init__(self, judge: Judge) -> None:
         self.judge, self.geometry = judge, judge.geometry
+        self._most = min(len(self.geometry.rows) // FEWEST_ROWS + 1, len(np.unique(self.geometry.originals)))
         self._made: list[Candidate] = []
         self._assessments: dict[bytes, Assessment] = {}
         self.roundest: list[Candidate] = []
@@ -89,9 +92,8 @@ class Pool:
             yield from self._rounded(view)
 
     def _within_reach(self, settings: Settings) -> Settings:
-        most = len(self.geometry.rows) // FEWEST_ROWS + 1
         return settings._replace(
-            values=[v for v in settings.values if settings.parameter != "k" or v <= most]
+            values=[v for v in settings.values if settings.parameter != "k" or v <= self._most]
         )
 
     def _fitted(self, tasks: list[tuple[View, str, Settings]]) -> Iterator[Candidate]:
@@ -123,7 +125,8 @@ class Pool:
             if not ratios or ratios[max(ratios)][0] < _PAST_THE_PEAK * ratios[peak][0]:
                 break
             peak = tried(_fits(view, "kmeans", usual._replace(values=[k])))
-        if above := [k for k in ratios if k > peak]:
+        above = [k for k in ratios if k > peak] or [self._most + 1] * (self._most < _LADDER[-1])
+        if ratios and above:
             near = range(max((k for k in ratios if k < peak), default=1) + 1, min(above))
             if len(near) > 1:
                 peak = tried(_fits(view, "kmeans", Settings("k", near)))

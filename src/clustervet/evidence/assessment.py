@@ -48,6 +48,7 @@ class Assessment:
     coverage: float  # the share of rows that came in one of these clusters
     pairs: Ints
     measures: Measures
+    width: int = 0  # of the view
 
     @property
     def k(self) -> int:
@@ -177,9 +178,13 @@ class Assessment:
 
     @property
     def joint_evidence(self) -> float:
-        """All the boundaries together, by Stouffer's sum. It is fair only to labels that were made blind to them."""
+        """All the boundaries together, by Stouffer's sum. It is fair only to labels that were made blind to them.
+
+        One cloud can have a spike along each axis, so up to that many clusters count as one boundary.
+        """
         each = self.log_odds.clip(max=self.model.searched) - self.model.even
-        return float(each.sum() / math.sqrt(len(each) or 1))
+        count = len(each) or 1
+        return float(each.sum() / (math.sqrt(count) if self.k > self.width + 1 else count))
 
     def pvalue(self, searched: bool) -> float:
         """Of the evidence of groups. A clustering that was `searched` for needs more."""

@@ -45,7 +45,9 @@ class Judge:
         clusters = [self._cluster(view, rows) for rows in np.split(order, ends[:-1])[1:]]
         pairs = _adjacent(view.graph, labels, clusters, parents)
         measures = _stacked([self._measure(view, clusters[a], clusters[b]) for a, b in pairs])
-        return Assessment(self.model, view, labels, kept, parents, coverage, pairs, measures)
+        return Assessment(
+            self.model, view, labels, kept, parents, coverage, pairs, measures, view.points.shape[1]
+        )
 
     def _view_for(self, labels: Ints) -> View:
         """The columns as given, unless the clusters hold together clearly better once they are standardised.

@@ -8,6 +8,7 @@ import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.geometry import FEWEST_ROWS, View
+from clustervet.geometry.axes import winsorised
 from clustervet.geometry.propagate import halved_squares
 from clustervet.kernels.boundaries import emptiest_band, find_contacts, halving_loss, walk_inwards
 
@@ -16,6 +17,7 @@ LINE_SHARE, _PATH_SHARE = 0.8, 0.6
 _NO_VALLEY = -4.0  # as a z-score
 _FACING_ROWS = 150
 _BINS, _BENT_AXES = 8, 8
+_WILD = math.log(50)  # an outlier's neighbours lie this much farther off than is usual in its cluster
 _STARK = 5.0  # a contrast in density, in standard deviations, beyond which more says nothing more
 
 
@@ -43,11 +45,14 @@ class Cluster:
     def __init__(self, view: View, rows: Ints) -> None:
         graph, points = view.graph, view.points[rows]
         self.rows, self.size = rows, len(rows)
-        self.centre = points.mean(axis=0)
-        self.offsets = points - self.centre
-        self.scatter = self.offsets.T @ self.offsets
         self.log_radii = np.sort(np.log(graph.radii[rows]))
         self.sparseness, self.unevenness = self.log_radii[self.size // 2], self.log_radii.std()
+        self.centre = points.mean(axis=0)
+        self.offsets = points - self.centre
+        if self.log_radii[-1] > self.sparseness + _WILD:
+            self.offsets, core = winsorised(points), graph.radii[rows].argmin()
+            self.centre = points[core] - self.offsets[core]
+        self.scatter = self.offsets.T @ self.offsets
         self.spacing = _middle(graph.spacings[rows])
         self.dimension, self.wide_dimension = 1 / np.maximum(graph.growths[rows].mean(axis=0), 1e-3)
         inside = np.zeros(graph.n, bool)
@@ -66,7 +71,7 @@ def measure(view: View, first: Cluster, second: Cluster) -> Measures:
     beside_the_border = [second.size - 1, second.size]
     held_out -= np.partition(held_out, beside_the_border)[beside_the_border].mean()
     line, line_floor = _valley(held_out[: first.size], -held_out[first.size :], LINE_SHARE)
-    depths, saddle = _depths(view, rows, sides, fitted)
+    depths, saddle = _depths(view, rows, sides, fitted, max(first.sparseness, second.sparseness))
     one, other = (own[own < np.inf] for own in np.split(depths, [first.size]))
     path, path_floor = _valley(one, other, _PATH_SHARE, min(first.spacing, second.spacing) / 2)
 
@@ -119,12 +124,14 @@ def _discriminant(view: View, first: Cluster, second: Cluster) -> tuple[Floats, 
     return np.concatenate(fitted), np.concatenate(held_out)
 
 
-def _depths(view: View, rows: Ints, sides: Ints, positions: Floats) -> tuple[Floats, float]:
+def _depths(
+    view: View, rows: Ints, sides: Ints, positions: Floats, sparseness: float
+) -> tuple[Floats, float]:
     """The rows' distances along the graph from the border, and the radius at which the two clusters join."""
     graph = view.graph
     gaps, partners = np.full(graph.n, np.inf), np.zeros(graph.n, np.intp)
     saddle = find_contacts(graph.nearest, graph.distances, graph.radii, rows, sides, gaps, partners)
-    if saddle == np.inf:  # too far apart to list each other
+    if math.log(saddle) > sparseness + _WILD:  # none lists the other, or only an outlier does
         near = rows[np.argsort(np.abs(positions))]
         ones, others = (near[sides[near] == side][:_FACING_ROWS] for side in (1, 2))
         for own, across in ((ones, others), (others, ones)):

@@ -46,7 +46,7 @@ class Geometry:
             if len(fuller.places) > len(sample.places):
                 sample, self.columns = fuller, columns_of(space, fuller.rows)
         self.drawn = sample.rows[np.sort(np.unique(sample.places, return_index=True)[1])]
-        kept, values = without_repeats(self.columns.values, np.random.default_rng(0))
+        kept, values = without_repeats(self.columns.values, np.random.default_rng(0), not self.columns.read)
         self.views = self._views(values)
         self.sample = sample.subset(kept)
         self.rows, self.values = self.sample.rows, self.columns.values[kept]
@@ -58,7 +58,8 @@ class Geometry:
 
     def _views(self, values: Floats) -> list[View]:
         """The columns as given and, where their units differ, standardised."""
-        varied, weights = np.ptp(values, axis=0) > 1e-14 * np.abs(values).max(axis=0), self.columns.weights
+        least = np.maximum(1e-14 * np.abs(values).max(axis=0), 1e-140)  # whose square does not underflow
+        varied, weights = np.ptp(values, axis=0) > least, self.columns.weights
         if not varied.any():
             return []
         steps = steps_of(values) * varied

@@ -21,11 +21,12 @@ def copies_of(values: Floats) -> Ints:
     return firsts[slots]
 
 
-def without_repeats(values: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
+def without_repeats(values: Floats, rng: np.random.Generator, embedded: bool = False) -> tuple[Ints, Floats]:
     """The rows that tell of the density, and their values.
 
     A repeated row counts once, unless the data are coarse enough to repeat by chance. A pile of equal rows that
-    lies far from the rest is a group, and becomes a tight cloud.
+    lies far from the rest is a group, and becomes a tight cloud. Where the values are `embedded` distances, a
+    few distinct rows may be mere codes.
     """
     originals = copies_of(values)
     spreads = values.std(axis=0)
@@ -35,7 +36,7 @@ def without_repeats(values: Floats, rng: np.random.Generator) -> tuple[Ints, Flo
     firsts, slots, counts = np.unique(originals, return_inverse=True, return_counts=True)
     if len(firsts) in (1, len(values)):
         return firsts, values[firsts]
-    piled = _detached_piles(values[firsts], scales, counts)
+    piled = _detached_piles(values[firsts], scales, counts) & (len(firsts) >= _CLOUD or not embedded)
     counted = piled | (not piled.all() and _is_coarse(values[firsts[~piled]], counts[~piled] > 1))
     kept = np.flatnonzero(counted[slots] | (originals == np.arange(len(values))))
     specks = piled[slots, None] * _SPECK * spreads * rng.normal(size=values.shape)
@@ -74,10 +75,17 @@ def _detached_piles(distinct: Floats, spreads: Floats, counts: Ints) -> Bools:
 
 
 def _is_grid(distinct: Floats) -> bool:
-    """Whether a few distinct rows read as the values of codes: flags alone, or rows one column's step apart."""
-    flags = all(len(np.unique(column)) <= 2 for column in distinct.T) and np.ptp(distinct, axis=0).max() <= 1
-    differing = (distinct[:, None] != distinct).sum(axis=2)
-    return flags or bool((differing == 1).any(axis=1).mean() > 0.8)
+    """Whether a few distinct rows read as the values of codes.
+
+    Those are flags, in any unit; rows one column's step apart; or rows at the same few distances from each other.
+    """
+    from scipy.spatial.distance import pdist
+
+    two_valued = all(len(np.unique(column)) <= 2 for column in distinct.T)
+    flags = two_valued and (len(distinct) > 2 or np.ptp(distinct, axis=0).max() <= 1)
+    differing, apart = (distinct[:, None] != distinct).sum(axis=2), np.sort(pdist(distinct))
+    tied = np.count_nonzero(np.diff(apart) <= _TIED * apart[-1]) > len(apart) / 2
+    return bool(flags or tied or (differing == 1).any(axis=1).mean() > 0.8)
 
 
 def _is_coarse(distinct: Floats, repeated: Bools) -> bool:
