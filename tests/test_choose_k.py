@@ -81,6 +81,12 @@ def test_irrelevant_categories_make_no_clusters(rng):
     assert adjusted_rand_score(truth, cv.choose_k(frame, metric="gower", k=FEW, rng=0).labels) > 0.9
 
 
+def test_a_row_with_a_missing_cell_is_placed_by_its_other_cells(rng):
+    X, truth = blobs(rng, 400, 4, apart=12)
+    X[:, 1:][rng.random(X.shape)[:, 1:] < 0.05] = np.nan
+    assert adjusted_rand_score(truth, cv.choose_k(X, metric="gower", rng=0).labels) > 0.99
+
+
 def test_sparse_topics_under_cosine(rng):
     truth, topics = np.arange(400) % 3, rng.dirichlet(np.full(1500, 0.05), 3)
     choice = cv.choose_k(
