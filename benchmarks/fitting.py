@@ -1,8 +1,8 @@
 """Fit the constants of `clustervet.evidence.model`.
 
 One loss has three parts: whether two adjacent clusters hold different known classes; the adjusted Rand index of the
-clustering with the most merit; and whether the table has groups at all. Quantiles of tables without groups then
-place the p-values.
+clustering with the most merit; and whether the table has groups at all. Quantiles of other tables without groups
+then place the p-values.
 """
 
 from dataclasses import replace
@@ -23,7 +23,7 @@ from clustervet.spaces import as_space
 
 FITTED = ("intercept", "valley", "hollow", "bend", "path", "saddle", "cut", "contrast", "rows", "places")
 # The share of tables without groups, or of their slices, that may pass each bar. The last three add up.
-FALSE_ALARMS = {"stands": 0.12, "island": 0.05, "given": 0.015, "searched": 0.018, "joint": 0.003}
+FALSE_ALARMS = {"stands": 0.12, "island": 0.05, "given": 0.015, "searched": 0.016, "joint": 0.004}
 # What each kind of task counts, shared evenly among its tasks: for boundaries, for the pick, and for the test.
 WEIGHTS = {
     "real": (0.25, 0.9, 0.18),
@@ -79,7 +79,8 @@ def _parted(references, found):
     return np.clip(2 * np.mean(distances, axis=0) - 0.5, 0, 1)
 
 
-def fit(surveys, start=MODEL):
+def fit(surveys, nulls, start=MODEL):
+    """The `nulls` are fresh tables without groups: the weights have learnt to pass over those in `surveys`."""
     surveys, model = [one for one in surveys if one.candidates], start
     steepness = [0.0, 2.0]  # of the test's own logistic curve
     for _ in range(2):  # which boundaries decide depends on the weights, so they are found again
@@ -92,7 +93,7 @@ def fit(surveys, start=MODEL):
             options={"maxiter": 25, "eps": 1e-4},
         ).x
         model, steepness = _with(start, (best[:-2] * scales).round(2)), best[-2:]
-    return _calibrated(surveys, model)
+    return _calibrated([one for one in nulls if one.candidates], model)
 
 
 def _with(model, values):
@@ -133,8 +134,7 @@ def _loss(surveys, deciding):
     return loss
 
 
-def _calibrated(surveys, model):
-    nulls = [own for own in surveys if own.kind == "structureless"]
+def _calibrated(nulls, model):
     searched = [
         max(replace(one, model=model).strength for one in own.candidates)
         - model.places * np.log(len(own.candidates[0].labels) / USUAL_ROWS)

@@ -19,7 +19,16 @@ from benchmarks import ablation
 from benchmarks.families import blobs
 from benchmarks.fitting import FALSE_ALARMS, FITTED, fit, survey
 from benchmarks.tables import print_header, print_row
-from benchmarks.tasks import FOLDS, WITHOUT_GROUPS, adjusted_rand, every_task, parts_of, score, seeded
+from benchmarks.tasks import (
+    FOLDS,
+    WITHOUT_GROUPS,
+    adjusted_rand,
+    every_task,
+    parts_of,
+    score,
+    seeded,
+    structureless,
+)
 from clustervet.clusterers import as_clusterer, kmeans
 from clustervet.evidence.model import MODEL
 from clustervet.geometry.axes import principal_axes
@@ -34,12 +43,15 @@ def in_parallel(function, items):
     return Parallel(-1)(delayed(function)(*item) for item in items)
 
 
-def fitted_by_fold(tasks):
+def fitted_by_fold(tasks, nulls):
     """A model for each fold, which has seen none of its sources. Prints the fit to all beside the one in use."""
     parts = [part for task in tasks if task.kind == "real" for part in parts_of(task, PARTS_OF_EACH)]
     surveys = in_parallel(survey, [(task,) for task in (*tasks, *parts)])
-    models = [fit([one for one in surveys if one.fold != fold]) for fold in range(FOLDS)]
-    overall = fit(surveys)
+    nulls = in_parallel(survey, [(task,) for task in nulls])
+    models = [
+        fit(*([one for one in own if one.fold != fold] for own in (surveys, nulls))) for fold in range(FOLDS)
+    ]
+    overall = fit(surveys, nulls)
     print_header("constant", "in use", "fitted to all", "lowest fold", "highest fold")
     for name in (*FITTED, *FALSE_ALARMS):
         values = [getattr(model, name) for model in models]
@@ -153,7 +165,8 @@ def print_accuracy(table):
 
 
 def run_accuracy(options):
-    models = fitted_by_fold(every_task(options.corpus, options.suite, options.draws, "fit"))
+    fitting = every_task(options.corpus, options.suite, options.draws, "fit")
+    models = fitted_by_fold(fitting, structureless(2 * options.draws, "calibrate"))
     tasks = every_task(options.corpus, options.suite, options.draws, "measure")
     measurable = [(task, models[task.fold]) for task in tasks if task.kind != "generated"]
     table = pd.DataFrame(in_parallel(measured, measurable))

@@ -46,7 +46,7 @@ class Model:
     enough_rows: int = 20  # with fewer on a side, a boundary that does not stand may only lack the rows
     satellite: float = 1 / 3  # a cluster stands though one of this share of its size is cut from it
     bars: tuple[float, ...] = (-1, 0, 1, 2)  # the log odds from which users may take a boundary for real
-    temperature: float = 0.12  # nats of merit that make one clustering e times as likely as another
+    temperature: float = 0.2  # nats of merit that make one clustering e times as likely as another
 
     def valleys(self, m: Measures) -> tuple[Floats, Floats]:
         """The evidence of a valley along the line, less the depth that a bend explains; and along the graph."""

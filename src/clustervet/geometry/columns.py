@@ -12,10 +12,12 @@ from clustervet.spaces import Space, Vectors, coordinates
 from clustervet.spaces.base import unit_of
 from clustervet.spaces.others import MixedSpace
 from clustervet.spaces.vectors import ANGULAR, read_dense
+from clustervet.summaries.neighbours import neighbours
 
 _WIDEST = 1000  # a wider table keeps its most varied columns, and the leading components of the others
 _KEPT, _COMPONENTS = 200, 100
 _LEVELS = 32  # of a category; one with a level for each row would fill the table
+_DONORS = 20  # the nearest rows, from which a missing cell is taken
 _NORMS = ("chebyshev", "seuclidean", "mahalanobis")  # they stretch the columns' space but never tear it
 
 
@@ -64,7 +66,7 @@ def _reader(space: Space, rows: Ints) -> tuple[Callable[[Ints], Any], Floats]:
         _levels(column) if nominal else None for column, nominal in zip(cells.T, space.nominal, strict=True)
     ]
     weights = np.repeat(space.weights, [1 if known is None else len(known) for known in levels])
-    return partial(_encoded, space, levels, cells, weights), weights
+    return partial(_encoded, space, levels, rows, weights), weights
 
 
 def _levels(column: Floats) -> Floats:
@@ -72,19 +74,30 @@ def _levels(column: Floats) -> Floats:
     return levels[np.argsort(-counts, kind="stable")[:_LEVELS]]
 
 
-def _encoded(
-    space: Space, levels: list[Floats | None], donors: Floats, weights: Floats, rows: Ints
-) -> Floats:
-    """Numbers as they are, and each category as columns that put two levels 1 apart.
-
-    A missing cell borrows another row's, and so makes no group.
-    """
-    columns, rng = [], np.random.default_rng(0)
-    for column, known, others in zip(read_dense(space.data, rows).T, levels, donors.T, strict=True):
-        missing, others = np.isnan(column), others[~np.isnan(others)]
-        column[missing] = rng.choice(others, missing.sum()) if len(others) else 0
-        columns.append(column[:, None] if known is None else (column[:, None] == known) / np.sqrt(2))
+def _encoded(space: Space, levels: list[Floats | None], donors: Ints, weights: Floats, rows: Ints) -> Floats:
+    """Numbers as they are, and each category as columns that put two levels 1 apart."""
+    columns = [
+        column[:, None] if known is None else (column[:, None] == known) / np.sqrt(2)
+        for column, known in zip(_filled(space, rows, donors).T, levels, strict=True)
+    ]
     return np.asarray(np.hstack(columns) * weights)
+
+
+def _filled(space: Space, rows: Ints, donors: Ints) -> Floats:
+    """A missing cell borrows that of a row nearby, and so neither makes a group nor leaves one.
+
+    The very nearest rows are asked last, since the two would become twins.
+    """
+    cells, offered = read_dense(space.data, rows), read_dense(space.data, donors)
+    if len(lacking := np.flatnonzero(np.isnan(cells).any(axis=1))) and len(donors) > 1:
+        near = neighbours(space, min(_DONORS, len(donors) - 1), rows[lacking], donors).indices
+        for lenders in np.roll(near, -(near.shape[1] // 5), axis=1).T:
+            own = cells[lacking]
+            cells[lacking] = np.where(np.isnan(own), read_dense(space.data, lenders), own)
+    for column, others in zip(cells.T, offered.T, strict=True):
+        missing, others = np.isnan(column), others[~np.isnan(others)]
+        column[missing] = np.resize(others, missing.sum())
+    return cells
 
 
 def _narrowed(read: Callable[[Ints], Any], rows: Ints) -> Callable[[Ints], Floats]:

@@ -31,7 +31,9 @@ def from_pool(
     else:
         answer = best_of(candidates)
     blobs = [one for one in pool.touching_blobs if ks is None or one.k in ks]
-    return answer, levels_around([answer, *_families(candidates), *blobs], different)
+    islands = pool.geometry.tidied(np.append(answer.assessment.islands, -1)[answer.assessment.labels])
+    at_gaps = [one for one in different if np.array_equal(one.labels, islands)]
+    return answer, levels_around([answer, *_families(candidates), *blobs, *at_gaps], different)
 
 
 def from_sweep(candidates: Sequence[Candidate]) -> tuple[Candidate, list[Candidate]]:

@@ -16,6 +16,7 @@ from clustervet.summaries.contingency import PairCounts
 MOST_LEVELS = 4
 _BREADTH = 2.0  # the levels hedge, and so weigh the candidates at this multiple of the temperature
 _GAIN = 0.01  # in expected adjusted Rand: a level that adds less is not worth reading
+_STANDING = 0.5  # the share of a level's rows that must be in clusters that stand
 _SHORTLIST, _ALIKE = 5, 0.95  # candidates, and the adjusted Rand index above which two are one answer
 _ROWS = 1000  # on which candidates are compared
 
@@ -34,6 +35,7 @@ def most_agreeable(candidates: Sequence[Candidate]) -> Candidate:
 
 def levels_around(chosen: Sequence[Candidate], candidates: Sequence[Candidate]) -> list[Candidate]:
     """Coarse to fine, each with its own number of clusters. Those `chosen` come first in line."""
+    candidates = [one for one in candidates if one.assessment.support >= _STANDING] or candidates
     everyone, chances = [*candidates, *chosen], _chances(candidates, _BREADTH)
     agreements, ks = _agreements(everyone)[:, : len(candidates)], np.array([one.k for one in everyone])
     taken = list({ks[at]: at for at in reversed(range(len(candidates), len(everyone)))}.values())
