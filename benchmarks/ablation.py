@@ -6,6 +6,7 @@ The candidates are made once and weighed again, so the pick is the one before me
 import math
 from dataclasses import fields, replace
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.tables import print_header, print_row
@@ -40,6 +41,7 @@ def without_each(task):
     pool, rows, has_groups = Pool(judge), judge.geometry.rows, task.kind != "structureless"
     labels = task.references[0] if has_groups else kmeans(task.numbers, 5, 0, 2)
     candidates, given, figures = [one for one in pool if one.k > 1], judge.assess(labels[rows]), {}
+    halved, between = _halved(judge, labels[rows])
     for name, model in MODELS.items():
         weighed, roundest = (
             [one._replace(assessment=replace(one.assessment, model=model)) for one in some]
@@ -51,8 +53,13 @@ def without_each(task):
             "groups found" if has_groups else "false alarms": found,
             "true classes' support" if has_groups else "slices' support": own.support * confirmed,
         }
-        if has_groups and own.k > 1:
+        if has_groups:
             figures[name]["true classes cut"] = (own.cluster_grades == Grade.CUT).mean()
+            figures[name]["true classes pass their own test"] = own.pvalue(searched=False) <= LEVEL
+        if task.kind == "generated" and len(between):
+            figures[name]["halves of a class stand"] = (
+                replace(halved, model=model).grades[between[0]] >= Grade.TOUCHING
+            )
         if task.kind in ("real", "suite"):
             different = credible(weighed)
             pick = most_agreeable(different)
@@ -60,6 +67,14 @@ def without_each(task):
             figures[name][f"pick, {task.kind}"] = found * score(task.references[:, rows], pick.labels)
             figures[name][f"level, {task.kind}"] = found * max(levels)
     return pd.DataFrame.from_dict(figures, orient="index", dtype=float)
+
+
+def _halved(judge, labels):
+    """The labels with their largest class cut in two by k-means, and the place of that boundary."""
+    largest, codes = labels == np.bincount(labels[labels >= 0]).argmax(), np.where(labels < 0, -1, labels + 2)
+    codes[largest] = kmeans(judge.geometry.values[largest], 2, 0, 2)
+    found = judge.assess(codes)
+    return found, np.flatnonzero((found.codes[found.pairs] < 2).all(axis=1))
 
 
 def print_losses(tables):

@@ -2,7 +2,7 @@
 
     python -m benchmarks.calibration [PART ...] [--draws N] [--suite FOLDER]
 
-The parts are recipes, families, power and separation. FOLDER is a clone of
+The parts are recipes, power and separation. FOLDER is a clone of
 github.com/gagolews/clustering-data-v1, or some of its sets; `recipes` then also counts the sets detected.
 """
 
@@ -17,8 +17,6 @@ from benchmarks.tables import print_header, print_row
 from benchmarks.tasks import seeded
 from clustervet.clusterers import kmeans
 from clustervet.evidence import LEVEL
-
-SHAPES = ((60, 2), (60, 10), (300, 2), (300, 10), (300, 50), (20_000, 2), (20_000, 10))
 
 
 def finds_groups(X, rng):
@@ -74,19 +72,6 @@ def rate(draw, draws, *cell):
     return float(np.mean([finds_groups(draw(rng), rng) for _ in range(draws)]))
 
 
-def run_families(options):
-    draws = [options.draws if n < 1000 else max(options.draws // 20, 1) for n, _ in SHAPES]
-    print_header(
-        "family", *(f"{n:,} x {d} ({count})" for (n, d), count in zip(SHAPES, draws, strict=True)), "all"
-    )
-    table = []
-    for name, family in STRUCTURELESS.items():
-        cells = zip(SHAPES, draws, strict=True)
-        table.append([rate(lambda rng, f=family, s=s: f(rng, *s), count, name, s) for s, count in cells])
-        print_row(name, *table[-1], float(np.average(table[-1], weights=draws)))
-    print_row("all", *np.mean(table, axis=0), float(np.average(np.mean(table, axis=0), weights=draws)))
-
-
 def run_power(options):
     shapes = [(60, 2), (300, 2), (300, 10), (300, 50)]
     print_header("groups", *(f"{n} x {d}" for n, d in shapes))
@@ -132,7 +117,6 @@ def run_separation(options):
 
 PARTS = {
     "recipes": run_recipes,
-    "families": run_families,
     "power": run_power,
     "separation": run_separation,
 }

@@ -18,7 +18,8 @@ _WIDEST = 1000  # a wider table keeps its most varied columns, and the leading c
 _KEPT, _COMPONENTS = 200, 100
 _LEVELS = 32  # of a category; one with a level for each row would fill the table
 _DONORS = 20  # the nearest rows, from which a missing cell is taken
-_NORMS = ("chebyshev", "seuclidean", "mahalanobis")  # they stretch the columns' space but never tear it
+# These only stretch the columns' space. Their distances alone would hide which columns are counts.
+_STRETCHING = ("chebyshev", "seuclidean", "mahalanobis", "braycurtis", "canberra")
 
 
 class Columns(NamedTuple):
@@ -34,7 +35,7 @@ class Columns(NamedTuple):
 
 def has_columns(space: Space) -> bool:
     """Whether `columns_of` gives the data's own columns, and not an embedding of their distances."""
-    return isinstance(space, Vectors | MixedSpace) or space.metric in _NORMS
+    return isinstance(space, Vectors | MixedSpace) or space.metric in _STRETCHING
 
 
 def columns_of(space: Space, rows: Ints) -> Columns:

@@ -9,7 +9,7 @@ from clustervet.display import counted
 from clustervet.geometry.columns import columns_of
 from clustervet.geometry.propagate import completed, nearest_in_view
 from clustervet.geometry.sample import MOST_ROWS, Sample
-from clustervet.geometry.ties import copies_of, steps_of, without_repeats
+from clustervet.geometry.ties import copies_of, steps_of, trimmed, without_repeats
 from clustervet.geometry.view import BLUR, View
 from clustervet.runtime.libraries import single_blas_thread
 from clustervet.spaces import Space
@@ -131,7 +131,7 @@ def by_size(labels: Ints) -> Ints:
 
 def _spreads(values: Floats) -> Floats:
     """Each column's standard deviation, with its extremes pulled in unless it has no other."""
-    ordered, trim = np.sort(values, axis=0), len(values) // 100
+    ordered, trim = np.sort(values, axis=0), trimmed(len(values))
     spreads = ordered.clip(ordered[trim], ordered[-1 - trim]).std(axis=0)
     return np.where(
         ordered[trim] < ordered[-1 - trim], spreads, np.where(values.std(axis=0), values.std(axis=0), 1)

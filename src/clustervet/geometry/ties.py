@@ -109,11 +109,17 @@ def steps_of(values: Floats) -> Floats:
     return np.maximum(np.column_stack([_steps(column) for column in values.T]), _count_unit(values))
 
 
+def trimmed(n: int) -> int:
+    """How many values at each end of a column may be wild."""
+    return max(n // 100, int(n >= _CLOUD))
+
+
 def _steps(column: Floats) -> Floats:
     """A tied value reaches as far as it takes to find other rows, half as many as its own."""
     order, n = np.argsort(column), len(column)
     ordered, steps = column[order], np.zeros(n)
-    reach = ordered[-1 - n // 100] - ordered[n // 100]
+    trim = trimmed(n)
+    reach = ordered[-1 - trim] - ordered[trim]
     firsts = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > _TIED * reach)
     if len(firsts) in (1, n):
         return steps
