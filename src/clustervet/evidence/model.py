@@ -17,31 +17,31 @@ MARGIN = 4  # a p-value within this factor of the level often crosses it on othe
 @dataclass(frozen=True)
 class Model:
     # Fitted: the weights of the log odds that two clusters are distinct groups.
-    intercept: float = -1.77
-    valley: float = 2.28
-    hollow: float = 1.89
-    bend: float = 1.83
-    path: float = 0.9
-    saddle: float = 1.23
-    cut: float = 0.24
-    contrast: float = 1.2
-    rows: float = 4.25
+    intercept: float = -1.9
+    valley: float = 2.43
+    hollow: float = 1.84
+    bend: float = 1.82
+    path: float = 0.87
+    saddle: float = 1.19
+    cut: float = 0.31
+    contrast: float = 1.19
+    rows: float = 4.79
     # Fitted: how much stronger chance makes the best boundary when there are e times the rows to search.
-    places: float = 0.4
+    places: float = 0.42
 
     # Quantiles of simulations without groups, at which the p-values reach 0.05.
-    stands: float = -1.11  # the log odds of a cluster's weakest boundary, in k-means slices
-    island: float = -0.26  # the strength of such slices, which those inside a far island must reach too
-    given: float = 1.34  # their strength as given labels
-    searched: float = 1.6  # the strength of the best clustering in the pool
-    joint: float = 1.47  # the joint evidence of the roundest k-means clustering
+    stands: float = -1.24  # the log odds of a cluster's weakest boundary, in k-means slices
+    island: float = -0.4  # the strength of such slices, which those inside a far island must reach too
+    given: float = 1.32  # their strength as given labels
+    searched: float = 2.03  # the strength of the best clustering in the pool
+    joint: float = 2.85  # the joint evidence of the roundest k-means clustering
 
     # Set by hand.
     sharpness: float = (
         3.0  # a clustering's strength is near that of its best boundary, and nearer as this grows
     )
     given_cut: float = 0.6  # what the graph's cut gains in weight where the labels were given
-    even: float = -0.5  # the log odds above which a boundary adds to joint evidence
+    even: float = -1.0  # the log odds above which a boundary adds to joint evidence
     empty: float = 0.05  # the density in a gap, against the clusters'
     enough_rows: int = 20  # with fewer on a side, a boundary that does not stand may only lack the rows
     satellite: float = 1 / 3  # a cluster stands though one of this share of its size is cut from it
