@@ -15,7 +15,7 @@ from clustervet.analyses.choose_k.decision import credible
 from clustervet.analyses.choose_k.levels import levels_around, most_agreeable
 from clustervet.clusterers import Pool, kmeans
 from clustervet.clusterers.pool import strongest_of
-from clustervet.evidence import LEVEL, Grade, Judge
+from clustervet.evidence import LEVEL, Grade, Judge, settled
 from clustervet.evidence.model import MODEL
 from clustervet.geometry import Geometry
 from clustervet.spaces import as_space
@@ -48,14 +48,15 @@ def without_each(task):
             for some in (candidates, pool.roundest)
         )
         own, found = replace(given, model=model), strongest_of(weighed, roundest)[0] <= LEVEL
-        confirmed = found or own.pvalue(searched=False) <= LEVEL
+        passes, judge.model = own.pvalue(searched=False) <= LEVEL, model
+        own, confirmed = settled(judge, own), found or passes
         figures[name] = {
             "groups found" if has_groups else "false alarms": found,
             "true classes' support" if has_groups else "slices' support": own.support * confirmed,
         }
         if has_groups:
             figures[name]["true classes cut"] = (own.cluster_grades == Grade.CUT).mean()
-            figures[name]["true classes pass their own test"] = own.pvalue(searched=False) <= LEVEL
+            figures[name]["true classes pass their own test"] = passes
         if task.kind == "generated" and len(between):
             figures[name]["halves of a class stand"] = (
                 replace(halved, model=model).grades[between[0]] >= Grade.TOUCHING

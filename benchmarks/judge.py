@@ -112,7 +112,7 @@ def usual_recipes(task):
     mixtures = (GaussianMixture(k, random_state=0).fit(scores[:, :10]) for k in range(1, 21))
     space = as_space(scores)
     return {
-        "Leiden, resolution 0.5": as_clusterer("leiden", resolution=0.5).labels(space, 0),
+        "Leiden, resolution 0.3": as_clusterer("leiden", resolution=0.3).labels(space, 0),
         "Leiden, resolution 1": as_clusterer("leiden", resolution=1.0).labels(space, 0),
         "k-means, by silhouette": max(means, key=lambda labels: cv.silhouette(X, labels).value),
         "mixtures, by BIC": min(mixtures, key=lambda one: one.bic(scores[:, :10])).predict(scores[:, :10]),
@@ -133,7 +133,7 @@ def of_all(flags):
 
 def print_accuracy(table):
     kinds = {kind: table[table.kind == kind] for kind in (*PUBLIC, *WITHOUT_GROUPS)}
-    public, recipes = [kinds[kind] for kind in PUBLIC], list(table.loc[:, "Leiden, resolution 0.5":"HDBSCAN"])
+    public, recipes = [kinds[kind] for kind in PUBLIC], list(table.loc[:, "Leiden, resolution 0.3":"HDBSCAN"])
     print_header("mean adjusted Rand", *(f"{title} ({len(kinds[kind])})" for kind, title in PUBLIC.items()))
     for name in ("`choose_k`", "its best level", *recipes):
         print_row(name, *(f"{own[name].mean():.3f}" for own in public))

@@ -16,17 +16,13 @@ from sklearn.datasets import load_digits
 
 import clustervet as cv
 from benchmarks.families import AWKWARD, BASIC, CLUSTERED, blobs
+from benchmarks.tables import print_table
 from clustervet.analyses.nulls import NULLS
 from clustervet.clusterers import kmeans
 
 ROWS, WIDTHS = 300, (2, 10, 50)
 DRAWS = 19  # rejecting only if no draw is as good is an exact 5% test
-CURVED = ("arc", "thin arc", "ring", "bent Gaussian", "S curve")
-
-
-def print_table(header, rows):
-    for row in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+CURVED = ("arc", "thin arc", "ring", "bent Gaussian", "S curve", "sine wave", "flat sine wave", "Swiss roll")
 
 
 def rejections(X, k, rng):

@@ -11,3 +11,9 @@ def print_header(*cells):
     print()
     print_row(*cells)
     print_row(*["---"] * len(cells))
+
+
+def print_table(header, rows):
+    print_header(*header)
+    for row in rows:
+        print_row(*row)

@@ -7,7 +7,17 @@ from benchmarks.families import blobs, moons, rings
 from benchmarks.tasks import adjusted_rand
 from clustervet.analyses.separation import described
 from clustervet.clusterers import kmeans
-from clustervet.evidence import LEVEL, Grade, Judge, is_borderline, mended, merged, mingles, subgroups
+from clustervet.evidence import (
+    LEVEL,
+    Grade,
+    Judge,
+    is_borderline,
+    mended,
+    merged,
+    mingles,
+    settled,
+    subgroups,
+)
 from clustervet.evidence.assessment import entropy_parts
 from clustervet.geometry import Geometry
 from clustervet.spaces import as_space
@@ -249,3 +259,18 @@ def test_only_overlapping_classes_mingle(rng):
 def test_separate_groups_do_not_mingle(rng, make):
     judge, codes = judged(*make(rng, 400, 2))
     assert not mingles(judge.geometry, codes)
+
+
+def test_a_few_wrong_labels_hide_no_gap(four):
+    X, truth = four
+    judge, codes = judged(X, np.where(np.arange(400) % 12, truth, (truth + 1) % 4))
+    found = judge.assess(codes)
+    assert found.cluster_grades.min() < Grade.GAP
+    assert settled(judge, found).cluster_grades.tolist() == [Grade.GAP] * 4
+
+
+def test_a_cluster_strewn_over_another_does_not_settle_away(four):
+    X, truth = four
+    judge, codes = judged(X, np.where((truth == 0) & (np.arange(400) % 4 == 0), 4, truth))
+    found = settled(judge, judge.assess(codes))
+    assert found.cluster_grades[found.codes == 4].tolist() == [Grade.CUT]

@@ -293,3 +293,8 @@ def test_degenerate_input_still_gets_a_report(X, labels):
 def test_bad_input_is_refused_with_its_cause(arguments, cause):
     with pytest.raises(cv.InputError, match=cause):
         cv.vet(**{"X": pd.DataFrame({"x": [1, 2, 3]})} | arguments)
+
+
+def test_small_slices_of_one_cloud_are_unsupported():
+    X = np.random.default_rng(0).normal(size=(90, 5))
+    assert cv.vet(X, clusterer="kmeans", k=6, rng=0).verdict.status == "unsupported"

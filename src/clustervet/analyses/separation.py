@@ -8,7 +8,7 @@ import numpy as np
 from clustervet.arrays import Array, Floats, Ints, Seed
 from clustervet.clusterers import Pool
 from clustervet.display import Result, Table, counted, listed, percent
-from clustervet.evidence import LEVEL, Assessment, Grade, Judge, subgroups
+from clustervet.evidence import LEVEL, Assessment, Grade, Judge, settled, subgroups
 from clustervet.geometry import Geometry, rows_to_see
 from clustervet.geometry.geometry import STANDARDISED
 from clustervet.inputs.partition import Partition, as_partition
@@ -93,6 +93,7 @@ def separation_of(
     judge: Judge, partition: Partition, found: Assessment, has_groups: bool, notes: tuple[str, ...] = ()
 ) -> Separation:
     k, names, geometry = partition.k, partition.names, judge.geometry
+    found = settled(judge, found) if has_groups else found
     graded = _graded(found, geometry, has_groups)
     chances = found.pvalues if has_groups else np.maximum(found.pvalues, found.pvalue(searched=False))
     ends, deciding = found.codes[found.pairs], np.full(k, -1)

@@ -11,7 +11,7 @@ from clustervet.clusterers.base import Clusterer
 from clustervet.clusterers.named import POOL_SEED, Named
 from clustervet.clusterers.registry import METHODS, Settings
 from clustervet.clusterers.sweep import Fitted, Sweep
-from clustervet.evidence import LEVEL, SMALLEST_PVALUE, Assessment, Judge, merged
+from clustervet.evidence import LEVEL, SMALLEST_PVALUE, Assessment, Judge, merged, settled
 from clustervet.evidence.assessment import variance_ratio
 from clustervet.geometry import FEWEST_ROWS, View
 from clustervet.runtime.blocks import in_order
@@ -55,7 +55,9 @@ class Pool:
 
     def confirms(self, found: Assessment) -> bool:
         """Whether given labels' standing boundaries are more than chance: by their own test, or the search's."""
-        return found.pvalue(searched=False) <= LEVEL or bool(found.support and self.groups[0] <= LEVEL)
+        if found.pvalue(searched=False) <= LEVEL:
+            return True
+        return bool(settled(self.judge, found).support and self.groups[0] <= LEVEL)
 
     @property
     def touching_blobs(self) -> list[Candidate]:

@@ -6,7 +6,7 @@ gives its merit, its clusters' grades and its evidence of groups. `mending` merg
 
 from clustervet.evidence.assessment import Assessment, Grade
 from clustervet.evidence.judge import Judge
-from clustervet.evidence.mending import Subgroups, mended, merged, subgroups
+from clustervet.evidence.mending import Subgroups, mended, merged, settled, subgroups
 from clustervet.evidence.mingling import mingles
 from clustervet.evidence.model import LEVEL, SMALLEST_PVALUE, is_borderline
 
@@ -21,5 +21,6 @@ __all__ = [
     "mended",
     "merged",
     "mingles",
+    "settled",
     "subgroups",
 ]

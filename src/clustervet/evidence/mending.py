@@ -1,5 +1,6 @@
 """Merge the clusters that no boundary parts, and split those that hold groups."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,32 @@ def merged(judge: Judge, codes: Ints, bar: float, within: Ints | None = None) ->
         if not undone.any():
             return found
         codes = np.append(found.joined(undone), -1)[found.labels]
+
+
+def settled(judge: Judge, found: Assessment) -> Assessment:
+    """With stray rows in the cluster around them, where that shows the boundaries more clearly.
+
+    Known classes have a few rows on the wrong side, which put the border beside the valley and not in it.
+    """
+    from scipy.sparse import csr_array
+
+    if found.view is None:
+        return found
+    labels, rows = found.labels, np.flatnonzero(found.labels >= 0)
+    members = csr_array((np.ones(len(rows)), (rows, labels[rows])), (len(labels), found.k))
+    votes = (found.view.graph.adjacency @ members)[rows]
+    stray = (votes * members[rows]).sum(axis=1) < judge.model.stray * votes.sum(axis=1)
+    stray &= (np.bincount(labels[rows], stray) < found.sizes / 2)[labels[rows]]  # or else it is no cluster
+    if not stray.any():
+        return found
+    labels = labels.copy()
+    labels[rows[stray]] = votes[stray].argmax(axis=1)
+    moved = replace(judge.assess(np.append(found.codes, -1)[labels]), coverage=found.coverage)
+    return max(found, moved, key=_clarity)
+
+
+def _clarity(found: Assessment) -> tuple[int, int]:
+    return int((found.cluster_grades >= Grade.TOUCHING).sum()), int(found.cluster_grades.sum())
 
 
 def subgroups(judge: Judge, codes: Ints, k: int) -> Subgroups:

@@ -45,6 +45,7 @@ class Model:
     empty: float = 0.05  # the density in a gap, against the clusters'
     enough_rows: int = 20  # with fewer on a side, a boundary that does not stand may only lack the rows
     satellite: float = 1 / 3  # a cluster stands though one of this share of its size is cut from it
+    stray: float = 0.4  # the share of a row's edges in its own cluster, below which it has strayed
     bars: tuple[float, ...] = (-1, 0, 1, 2)  # the log odds from which users may take a boundary for real
     temperature: float = 0.2  # nats of merit that make one clustering e times as likely as another
 

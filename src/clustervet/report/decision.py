@@ -1,5 +1,6 @@
 """From the evidence to the status and the codes of the findings. Nothing here is worded, and no wording decides."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +13,7 @@ Level = Literal["warning", "note"]
 UNSTABLE = 0.6  # mean Jaccard overlap
 NEARLY_ALL = 0.9  # of the clustered rows
 _FEWEST_ROWS = 30  # below this, to find no groups means little
+_SHOWS_A_GAP = 10  # sampled rows of a cluster: with as many, plain groups would have been found
 _MUCH_NOISE = 0.2
 _CLEAR_LEAD = 0.1  # nats of merit
 _WEAK_MATCH = 0.5  # adjusted Rand
@@ -36,7 +38,7 @@ class Decision:
 
 def decide(e: Evidence) -> Decision:
     has_groups: bool | None = e.has_groups
-    if not has_groups and (e.tendency is None or e.rows < _FEWEST_ROWS or _is_untested(e)):
+    if not has_groups and (e.tendency is None or e.rows < _FEWEST_ROWS or _is_untested(e, _SHOWS_A_GAP)):
         has_groups = None
     findings = _findings(e, has_groups)
     status, ground = _status(e, has_groups, "warning" in findings.values())
@@ -63,9 +65,12 @@ def _status(e: Evidence, has_groups: bool | None, warned: bool) -> tuple[Status,
     return "doubtful", "in part"
 
 
-def _is_untested(e: Evidence) -> bool:
-    mass = e.partition.mass
-    return e.separation is None or (e.partition.k > 1 and mass[e.untested].sum() >= NEARLY_ALL * mass.sum())
+def _is_untested(e: Evidence, below: float = math.inf) -> bool:
+    """Whether nearly all rows are in clusters that could not be judged, and had fewer sampled rows than `below`."""
+    if e.separation is None:
+        return True
+    mass, small = e.partition.mass, e.partition.sizes * e.separation.rows / e.rows < below
+    return bool(e.partition.k > 1 and mass[e.untested & small].sum() >= NEARLY_ALL * mass.sum())
 
 
 def _findings(e: Evidence, has_groups: bool | None) -> dict[str, Level]:

@@ -126,6 +126,9 @@ def _splits(coarse: Level, fine: Level) -> str:
     children = [np.flatnonzero(fine.parents == parent).tolist() for parent in range(coarse.k)]
     splits = [f"{parent} into {listed(own)}" for parent, own in enumerate(children) if len(own) > 1]
     more = f"; and {len(splits) - _NESTED} more" * (len(splits) > _NESTED)
-    return (
+    text = (
         f"From {coarse.k} to {fine.k}, these clusters split: {'; '.join(splits[:_NESTED]) or 'none'}{more}."
     )
+    if gone := [parent for parent, own in enumerate(children) if not own]:
+        text += f" The levels do not quite nest: the rows of {listed(gone)} join other clusters."
+    return text

@@ -14,7 +14,7 @@ from clustervet.clusterers import Pool
 from clustervet.display import show
 from clustervet.engine import Case, Scores
 from clustervet.errors import Undefined
-from clustervet.evidence import Judge
+from clustervet.evidence import Judge, settled
 from clustervet.geometry import Geometry, rows_to_see
 from clustervet.indices import Index
 
@@ -34,7 +34,7 @@ def by_boundaries(cases: Sequence[Case], pool: Pool | None = None) -> Merits:
     judge = pool.judge
     found = [judge.assess(judge.geometry.read(partition.codes)) for partition in partitions]
     notes = [
-        described(one, partition.k, pool.confirms(one))
+        described(settled(judge, one), partition.k, pool.confirms(one))
         for one, partition in zip(found, partitions, strict=True)
     ]
     return Merits(np.array([one.score for one in found]), notes, "the valleys between clusters")
