@@ -249,3 +249,18 @@ def test_labels_are_drawn_in_installed_fonts_that_have_their_letters(tmp_path, m
     ax.figure.savefig(tmp_path / "plot.png")
     label = next(text for text in ax.findobj(fonts.Text) if text.get_text() == "東京")
     assert label.get_fontfamily()[1:] == [f"{kind}Han", f"{kind}Kana"]
+
+
+def test_no_worker_imports_a_compiled_module_or_looks_for_libraries():
+    """The two at once deadlock in the dynamic loader."""
+    script = """
+import sys, threading, numpy as np, threadpoolctl, clustervet as cv
+seen = []
+note = lambda what: threading.current_thread() is threading.main_thread() or seen.append(what)
+sys.addaudithook(lambda event, args: event == "import" and str(args[1]).endswith((".so", ".pyd")) and note(args[0]))
+search = threadpoolctl.ThreadpoolController.__init__
+threadpoolctl.ThreadpoolController.__init__ = lambda self: (note("search"), search(self))[1]
+cv.vet(np.random.default_rng(0).normal(size=(200, 3)) * [1, 1, 50])
+assert not seen, seen
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=600)

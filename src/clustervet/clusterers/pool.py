@@ -1,7 +1,7 @@
 """The search for a clustering: the registry's pool, fitted in each view and assessed by the judge."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +13,10 @@ from clustervet.clusterers.registry import METHODS, Settings
 from clustervet.clusterers.sweep import Fitted, Sweep
 from clustervet.evidence import LEVEL, SMALLEST_PVALUE, Assessment, Judge, merged, settled
 from clustervet.evidence.assessment import variance_ratio
-from clustervet.geometry import FEWEST_ROWS, View
-from clustervet.runtime.blocks import in_order
+from clustervet.geometry import FEWEST_ROWS, Geometry, View
+from clustervet.runtime.blocks import in_order, stay_serial
+from clustervet.runtime.libraries import single_blas_thread
+from clustervet.spaces import as_space
 
 _FINE, _MERGES = 3.3, (0.0, 1.5, 3.0)  # a resolution, and the log odds up to which its clusters are merged
 _LADDER = (25, 31, 39, 49, 61, 76, 95, 119)  # numbers of round clusters
@@ -32,7 +34,7 @@ class Candidate(NamedTuple):
 
 
 class Pool:
-    """Yields the candidates. They are made as they are first asked for, since the test for groups may need few."""
+    """Yields the candidates. They are assessed as they are first asked for, since the test for groups may need few."""
 
     def __init__(self, judge: Judge) -> None:
         self.judge, self.geometry = judge, judge.geometry
@@ -101,9 +103,10 @@ class Pool:
     def _fitted(self, tasks: list[tuple[View, str, Settings]]) -> Iterator[Candidate]:
         for view, _, _ in tasks:
             view.graph.adjacency  # noqa: B018  # built once, before the threads ask for it
-        for (view, _, _), fits in zip(
-            tasks, in_order(lambda task: _fits(*task), tasks, "Searching"), strict=True
-        ):
+        _load_methods()
+        with single_blas_thread():
+            fitted = list(in_order(lambda task: _fits(*task), tasks, "Searching"))
+        for (view, _, _), fits in zip(tasks, fitted, strict=True):
             yield from (self.candidate(clusterer, labels, view) for clusterer, labels in fits)
 
     def _merges(self, view: View) -> Iterator[Candidate]:
@@ -152,6 +155,16 @@ def strongest_of(
 def _joint_pvalue(candidate: Candidate) -> float:
     model = candidate.assessment.model
     return float(model.pvalue(candidate.assessment.joint_evidence, model.joint, _JOINT_TAIL))
+
+
+@cache
+@stay_serial()
+def _load_methods() -> None:
+    """Fit each once, in this thread. A library that looks for BLAS as another thread imports one can deadlock."""
+    view = Geometry(as_space(np.random.default_rng(0).normal(size=(20, 2)))).views[0]
+    for name, method in METHODS.items():
+        for settings in method.pool[:1]:
+            _fits(view, name, settings._replace(values=settings.values[:1]))
 
 
 def _fits(view: View, name: str, settings: Settings) -> list[tuple[Clusterer, Ints]]:

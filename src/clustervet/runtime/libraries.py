@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 _lock, _limit, _holders = threading.Lock(), ExitStack(), [0]
+_modules = [0]  # how many were loaded when the libraries were last looked for
 
 
 @contextmanager
@@ -21,7 +22,7 @@ def single_blas_thread() -> Iterator[None]:
     keeper = _keeper(os.getpid())
     with _lock:
         if not _holders[0]:
-            blas = _pools(len(sys.modules)).select(user_api="blas")
+            blas = _current_pools().select(user_api="blas")
             keeper.submit(lambda: _limit.enter_context(blas.limit(limits=1))).result()
         _holders[0] += 1
     try:
@@ -42,8 +43,17 @@ def _keeper(process: int) -> ThreadPoolExecutor:
 @contextmanager
 def single_openmp_thread() -> Iterator[None]:
     """This limit is the calling thread's own."""
-    with _pools(len(sys.modules)).select(user_api="openmp").limit(limits=1):
+    with _lock:
+        pools = _current_pools()
+    with pools.select(user_api="openmp").limit(limits=1):
         yield
+
+
+def _current_pools() -> Any:
+    """No search is made while workers run: if one of them imports a compiled module meanwhile, both wait for ever."""
+    if not _holders[0]:
+        _modules[0] = len(sys.modules)
+    return _pools(_modules[0])
 
 
 @lru_cache(maxsize=1)
