@@ -124,7 +124,7 @@ def _adjacent(graph: NeighbourGraph, labels: Ints, clusters: list[Cluster], pare
             np.hstack([ends, others]),
             np.append(farness, (1 + distances) * (1 + farness.max(initial=0))),
         )
-    tree = minimum_spanning_tree(coo_array((lengths, tuple(ends)), (k, k))).tocoo()
+    tree = minimum_spanning_tree(coo_array((lengths, tuple(ends.astype(np.int32))), (k, k))).tocoo()
     pairs = np.sort(np.hstack([ends[:, closest], [tree.row, tree.col]]), axis=0).astype(np.intp)
     return np.column_stack(np.divmod(np.unique(pairs[0] * k + pairs[1]), k))
 

@@ -33,7 +33,8 @@ class NeighbourGraph:
 
         width = values.shape[1]
         places = self.nearest[:, :width].flatten(), np.arange(self.n + 1) * width
-        return csr_array((values.flatten(), *places), (self.n, self.n))
+        # The graph routines of older SciPy take only 32-bit indices.
+        return csr_array((values.flatten(), *(own.astype(np.int32) for own in places)), (self.n, self.n))
 
     @cached_property
     def adjacency(self) -> Any:
