@@ -49,6 +49,8 @@ class Dataset:
     ----------
     X : array, sparse matrix or DataFrame
         The features. A frame for the metrics that accept categories; None if labels sufficed.
+    unscaled : array, sparse matrix or DataFrame
+        The same rows and columns in the file's own units: `X` itself, if it was not scaled.
     labels : dict of arrays
         Each column of labels by its name.
     truth : array or None
@@ -56,7 +58,7 @@ class Dataset:
     weights : array or None
         Each row's weight.
     scaling : dict
-        The centre and spread of each feature that was scaled, by name.
+        The centre and spread of each feature that was scaled linearly, by name.
     categories, amounts : dict of arrays
         Columns that are not features: those of few distinct values as text, and measurements as floats.
     rows : array of int
@@ -67,6 +69,7 @@ class Dataset:
     """
 
     X: Any = field(repr=False)
+    unscaled: Any = field(repr=False)
     labels: dict[str, Array] = field(repr=False)
     truth: Array | None = field(repr=False)
     weights: Floats | None = field(repr=False)

@@ -61,7 +61,7 @@ def load(
         Columns to use even if they look like identifiers or labels, beside those chosen by default.
     metric : str
         "gower", "hamming" and "jaccard" keep text and booleans; "precomputed" expects a square matrix.
-    scale : {"standard", "range", "robust"}, optional
+    scale : {"standard", "range", "robust", "log", "rank"}, optional
     missing : {"drop-rows", "drop-columns", "fill"}, optional
         Without it, a missing cell is an error, except under "gower".
     sheet, separator, decimal, encoding, header, skip_lines : optional
@@ -112,9 +112,11 @@ def load(
             table.columns.clear()
             pa.default_memory_pool().release_unused()
         if columns:
-            X, rows, columns = build_matrix(table, choice, columns, unlabelled, metric, missing, scale)
+            X, unscaled, rows, columns = build_matrix(
+                table, choice, columns, unlabelled, metric, missing, scale
+            )
         else:
-            X, rows = None, np.flatnonzero(~unlabelled)
+            X, unscaled, rows = None, None, np.flatnonzero(~unlabelled)
     pa.default_memory_pool().release_unused()
     record = Record(
         source=Path(source_name(path)).name,  # a report is handed on, so it names no folders
@@ -128,6 +130,7 @@ def load(
     )
     return Dataset(
         X=X,
+        unscaled=unscaled,
         labels={name: as_labels(column, rows) for name, column in clusterings.items()},
         truth=as_labels(classes[0], rows) if classes else None,
         weights=None if weighing is None else weighing[rows],

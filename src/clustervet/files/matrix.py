@@ -9,15 +9,9 @@ from clustervet.display import counted
 from clustervet.errors import InputError
 from clustervet.files.features import MIXED_METRICS, Choice
 from clustervet.files.table import Table, listed, quoted
+from clustervet.inputs.preparation import Scaler, filling_note, median_of, scaling_note
 from clustervet.runtime.blocks import slices
-from clustervet.spaces.base import unit_of
 
-MISSING_CHOICES = ("drop-rows", "drop-columns", "fill")
-SCALES = {
-    "standard": "mean 0 and standard deviation 1",
-    "range": "the range 0 to 1",
-    "robust": "median 0 and interquartile range 1",
-}
 BLOCK_CELLS = 2**20
 
 
@@ -29,8 +23,8 @@ def build_matrix(
     metric: str,
     missing: str | None,
     scale: str | None,
-) -> tuple[Any, Ints, list[int]]:
-    """The features, and which rows and columns of the table they are. `choice` records each change."""
+) -> tuple[Any, Any, Ints, list[int]]:
+    """The features, the same before scaling, and their rows and columns in the table. `choice` records each change."""
     if choice.values:
         X = _stack([choice.values.pop(j) for j in columns])
         if table.laid_out and metric != "precomputed":
@@ -61,13 +55,11 @@ def build_matrix(
         X = X[rows]
         if metric == "precomputed":
             X, columns = X[:, rows], [columns[i] for i in rows]
-    if scale:
-        X, scaling = _scaled(X, scale, _nominal(choice, columns))
-        choice.scaling = {columns[place]: both for place, both in scaling.items()}
-        choice.notes.append(f"Scaled each numeric feature to {SCALES[scale]}.")
+    unscaled, X = X, _scaled(X, scale, choice, columns) if scale else X
     if metric in MIXED_METRICS and (table.matrix is None or choice.levels):
         X = _as_frame(X, columns, table.names, choice)
-    return X, rows, columns
+        unscaled = _as_frame(unscaled, columns, table.names, choice) if scale else X
+    return X, unscaled, rows, columns
 
 
 def _settle_gaps(
@@ -75,7 +67,6 @@ def _settle_gaps(
 ) -> tuple[Array, list[int], Bools]:
     """Do as the user chose about missing cells. Also returns the rows to drop."""
     in_row, in_column = _find_gaps(X, table, columns)
-    cells = counted(in_column.sum(), "missing cell")
     if not in_row.any():
         return X, columns, in_row
     if metric == "precomputed":
@@ -93,8 +84,9 @@ def _settle_gaps(
         raise InputError(f"column {quoted(table.names[columns[in_column.argmax()]])} is empty; --exclude it")
     elif missing == "fill":
         X = _filled(X, _nominal(choice, columns))
-        choice.notes.append(f"Filled {cells} with the column's median, or its commonest category.")
+        choice.notes.append(filling_note(in_column.sum()))
     elif metric == "gower":
+        cells = counted(in_column.sum(), "missing cell")
         choice.notes.append(
             f"Kept {cells}: Gower's distance compares two rows on the columns that both have."
         )
@@ -172,28 +164,19 @@ def _filled(X: Array, nominal: Bools) -> Floats:
         gaps = np.isnan(values)
         if gaps.any():
             known = values[~gaps]
-            values[gaps] = np.bincount(known.astype(int)).argmax() if is_nominal else 2 * np.median(known / 2)
+            values[gaps] = np.bincount(known.astype(int)).argmax() if is_nominal else median_of(known)
     return X
 
 
-def _scaled(X: Array, how: str, nominal: Bools) -> tuple[Floats, dict[int, tuple[float, float]]]:
-    """Each numeric column on a common scale, and its centre and spread. A constant one becomes 0."""
-    X, scaling = np.array(X, dtype=np.float64), {}
-    for j in np.flatnonzero(~nominal).tolist():
-        unit = unit_of(np.nanmax(np.abs(X[:, j]), initial=0))  # or squares could overflow
-        X[:, j] /= unit
-        known = X[~np.isnan(X[:, j]), j]
-        if known.min() == known.max():
-            centre, spread = known[0], 1.0
-        elif how == "standard":
-            centre, spread = known.mean(), known.std()
-        elif how == "range":
-            centre, spread = known.min(), np.ptp(known)
-        else:
-            low, centre, high = np.percentile(known, [25, 50, 75])
-            spread = high - low or known.std()
-        X[:, j], scaling[j] = (X[:, j] - centre) / spread, (float(centre) * unit, float(spread) * unit)
-    return X, scaling
+def _scaled(X: Array, how: str, choice: Choice, columns: list[int]) -> Floats:
+    X = np.array(X, dtype=np.float64)
+    for j in np.flatnonzero(~_nominal(choice, columns)).tolist():
+        scaler = Scaler.of(X[:, j], how)
+        X[:, j] = scaler(X[:, j])
+        if not scaler.curve:
+            choice.scaling[columns[j]] = (scaler.centre * scaler.unit, scaler.spread * scaler.unit)
+    choice.notes.append(scaling_note(how))
+    return X
 
 
 def _as_frame(X: Floats, columns: list[int], names: list[str], choice: Choice) -> Any:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 
 from clustervet.errors import InputError
-from clustervet.files.matrix import MISSING_CHOICES, SCALES
 from clustervet.files.table import Dialect, quoted
+from clustervet.inputs.preparation import MISSING_CHOICES, SCALES
 
 SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
