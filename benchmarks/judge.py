@@ -1,12 +1,14 @@
 """How often the verdict and the choice of clustering are right, beside the usual recipes.
 
-    python -m benchmarks.judge CORPUS SUITE [--parts accuracy constants] [--draws N] [--save FILE]
+    python -m benchmarks.judge CORPUS SUITE [--parts fit accuracy constants] [--draws N] [--save FILE] [--models FILE]
 
-`accuracy` fits the constants without one fifth of the sources at a time, and measures the public functions on those
-left out. `constants` shows what is lost without each. docs/accuracy.md describes the two folders.
+`fit` fits the constants without one fifth of the sources at a time; `accuracy` also measures the public functions on
+those left out. `constants` shows what is lost without each. docs/accuracy.md describes the two folders.
 """
 
 import argparse
+import json
+from dataclasses import asdict
 from pathlib import Path
 from unittest.mock import patch
 
@@ -43,8 +45,10 @@ def in_parallel(function, items):
     return Parallel(-1)(delayed(function)(*item) for item in items)
 
 
-def fitted_by_fold(tasks, nulls):
+def fitted_by_fold(options):
     """A model for each fold, which has seen none of its sources. Prints the fit to all beside the one in use."""
+    tasks = every_task(options.corpus, options.suite, options.draws, "fit")
+    nulls = structureless(2 * options.draws, "calibrate")
     parts = [part for task in tasks if task.kind == "real" for part in parts_of(task, PARTS_OF_EACH)]
     surveys = in_parallel(survey, [(task,) for task in (*tasks, *parts)])
     nulls = in_parallel(survey, [(task,) for task in nulls])
@@ -57,6 +61,8 @@ def fitted_by_fold(tasks, nulls):
         values = [getattr(model, name) for model in models]
         shown = getattr(MODEL, name), getattr(overall, name), min(values), max(values)
         print_row(name, *(f"{value:.2f}" for value in shown))
+    if options.models:
+        options.models.write_text(json.dumps([asdict(model) for model in models]))
     return models
 
 
@@ -165,8 +171,7 @@ def print_accuracy(table):
 
 
 def run_accuracy(options):
-    fitting = every_task(options.corpus, options.suite, options.draws, "fit")
-    models = fitted_by_fold(fitting, structureless(2 * options.draws, "calibrate"))
+    models = fitted_by_fold(options)
     tasks = every_task(options.corpus, options.suite, options.draws, "measure")
     measurable = [(task, models[task.fold]) for task in tasks if task.kind != "generated"]
     table = pd.DataFrame(in_parallel(measured, measurable))
@@ -183,7 +188,7 @@ def run_constants(options):
     ablation.print_losses(in_parallel(ablation.without_each, tasks))
 
 
-PARTS = {"accuracy": run_accuracy, "constants": run_constants}
+PARTS = {"fit": fitted_by_fold, "accuracy": run_accuracy, "constants": run_constants}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
@@ -191,9 +196,10 @@ if __name__ == "__main__":
     )
     parser.add_argument("corpus", type=Path, help="folder of real sets")
     parser.add_argument("suite", type=Path, help="folder of sets from the clustering benchmark suite")
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=["accuracy", "constants"])
     parser.add_argument("--draws", type=int, default=16, help="tables from each generated family")
     parser.add_argument("--save", type=Path, help="a CSV file for each set's figures")
+    parser.add_argument("--models", type=Path, help="a JSON file for each fold's constants")
     arguments = parser.parse_args()
     for part in arguments.parts:
         PARTS[part](arguments)

@@ -43,7 +43,7 @@ def test_labels_stay_text(report, kind):
 
 def test_every_kind_draws_on_the_callers_axes_and_is_labelled(report):
     before = dict(mpl.rcParams)
-    assert len(kinds(report)) == 15
+    assert len(kinds(report)) == 16
     for kind in kinds(report):
         figure = Figure((3, 2))
         ax, other = figure.subplots(1, 2)

@@ -76,7 +76,7 @@ def test_support_is_the_share_of_rows_in_clusters_that_stand():
     report = cv.vet(X, labels, rng=0)
     grades = {"b": "gap", "c": "gap", "d": "gap", "left": "arbitrary cut", "right": "arbitrary cut"}
     assert (report.verdict.status, report.verdict.support) == ("doubtful", 0.75)
-    assert "3 of the 5 clusters stand, with 75% of the rows" in report.verdict.headline
+    assert report.verdict.headline == "3 of 5 clusters stand; left and right are one group."
     assert report.to_frame()["grade"].to_dict() == grades
     document = json.loads(report.to_json())
     assert (document["verdict"]["support"], document["verdict"]["borderline"]) == (0.75, False)
@@ -118,7 +118,7 @@ def test_a_report_without_labels_shows_how_the_levels_nest():
     report = cv.vet(np.vstack([X, blobs(240, seed=1)[0] + 100]), rng=0)
     levels = report.to_dict()["choice"]["levels"]
     assert (levels[0]["k"], report.k) == (2, 8)
-    assert f"From 2 to {levels[1]['k']}, these clusters split: 0 into" in repr(report)
+    assert f"From 2 to {levels[1]['k']}, these clusters split: 0 into" in report.to_text()
     assert "labels" not in levels[0]
 
 
@@ -176,7 +176,7 @@ def test_a_frame_is_vetted_with_its_text_as_context(table):
     before = table.copy()
     report = cv.vet(table, "segment", truth="known_class", rng=0)
     assert "income" in found(report)["dominant_column"].title
-    assert "channel and region" in report.evidence.notes[0]
+    assert "channel and region" in report.notes[0]
     traits = {(trait.cluster, trait.column): trait for trait in report.evidence.traits}
     assert traits["E", "age"].inside == pytest.approx(table.age[table.segment == "E"].mean())
     shares = [trait for trait in traits.values() if trait.column == "channel"]
@@ -211,7 +211,7 @@ def test_texts_are_described_by_their_terms():
     report = cv.vet(X, topics, metric="cosine", columns=vectorizer.get_feature_names_out(), rng=0)
     assert (report.verdict.status, found(report)) == ("supported", {})
     assert all(trait.column in own[trait.cluster] for trait in report.evidence.traits)
-    assert len(report.evidence.traits) == 18
+    assert len(report.evidence.traits) == 30
 
 
 def test_only_a_given_clusterer_adds_significance_and_stability():

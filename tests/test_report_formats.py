@@ -48,7 +48,7 @@ def test_every_format_has_the_verdict_and_findings(report, page, tmp_path):
     document = json.loads(report.save(tmp_path / "r.JSON").read_text("utf-8"), parse_constant=pytest.fail)
     assert report.findings
     assert document["findings"][0]["title"] == report.findings[0].title
-    for text in (repr(report), html.unescape(markdown), html.unescape(page.read_text("utf-8"))):
+    for text in (report.to_text(), html.unescape(markdown), html.unescape(page.read_text("utf-8"))):
         flat = " ".join(text.split())
         assert (
             0
@@ -74,10 +74,10 @@ def test_the_page_is_offline_and_inert(page):
 
 def test_the_page_is_small_whatever_the_clusters():
     rng = np.random.default_rng(0)
-    labels = np.array([f"{'顧客<&>' * 30}{i}" for i in range(100)])[rng.integers(100, size=1000)]
+    labels = np.array([f"{'顧客<&>' * 30}{i}" for i in range(150)])[np.arange(1000) % 150]
     text = cv.vet(rng.normal(size=(1000, 3)), labels, truth=rng.permutation(labels), rng=0)._repr_html_()
     assert len(text.encode()) < 3e6
-    assert "The 60 largest of 100 clusters" in text
+    assert "The 120 largest of 150 clusters" in text
     assert not re.search("<html|plot failed", text)
 
 
@@ -103,7 +103,7 @@ def chromium(*arguments, profile):
 def test_a_browser_fits_the_page_to_a_phone_and_a_desktop(report, page, tmp_path):
     (frames := page.with_name("frames.html")).write_text(MEASURE)
     dom = chromium("--allow-file-access-from-files", "--dump-dom", frames.as_uri(), profile=tmp_path)
-    measured = [json.loads(text) for text in re.findall(r'\{"width".*?\}', dom)]
+    measured = [json.loads(text) for text in re.findall(r'\{"width".*?\}', html.unescape(dom))]
     assert sorted(one.pop("width") for one in measured) == [360, 1200]
     for one in measured:
         assert one.pop("drawn") == one.pop("images") >= 7

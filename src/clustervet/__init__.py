@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from clustervet.analyses.evaluate import agreement as agreement
     from clustervet.analyses.evaluate import evaluate as evaluate
     from clustervet.analyses.hierarchy import hierarchy as hierarchy
+    from clustervet.analyses.merge import merge as merge
     from clustervet.analyses.separation import separation as separation
     from clustervet.analyses.significance import significance as significance
     from clustervet.analyses.silhouette import silhouette as silhouette
@@ -32,6 +33,7 @@ _HOMES = {
     "analyses.compare": ["compare"],
     "analyses.evaluate": ["agreement", "evaluate"],
     "analyses.hierarchy": ["hierarchy"],
+    "analyses.merge": ["merge"],
     "analyses.separation": ["separation"],
     "analyses.significance": ["significance"],
     "analyses.silhouette": ["silhouette"],

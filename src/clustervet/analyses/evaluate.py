@@ -6,6 +6,7 @@ from typing import Any
 from clustervet.arrays import Seed
 from clustervet.engine import Case, Scores, score
 from clustervet.indices import select
+from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.labels import as_labels
 from clustervet.inputs.lazy import is_dask
 from clustervet.inputs.partition import Noise, as_partition
@@ -16,6 +17,7 @@ from clustervet.partitioned import StreamedCase, is_large
 from clustervet.spaces import Metric, as_space, without_labels
 
 
+@takes_anndata
 def evaluate(
     X: Any,
     labels: Any,

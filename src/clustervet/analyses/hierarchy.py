@@ -12,6 +12,7 @@ from clustervet.display import HIDDEN, Table
 from clustervet.engine import Case, Scores
 from clustervet.engine.scoring import index_values
 from clustervet.indices import select
+from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.labels import Labels, as_labels
 from clustervet.inputs.tree import Tree, as_tree
 from clustervet.spaces import Metric, Space, as_space, features_beside
@@ -66,6 +67,7 @@ class Hierarchy(Scores):
         return sections + ([self.classes] if self.classes is not None else [])
 
 
+@takes_anndata
 def hierarchy(X: Any, tree: Any = None, *, truth: Any = None, metric: Metric = "euclidean") -> Hierarchy:
     """Score a hierarchical clustering, exactly. Given a tree, memory is linear in the rows.
 

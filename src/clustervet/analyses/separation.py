@@ -11,6 +11,7 @@ from clustervet.display import Result, Table, counted, listed, percent
 from clustervet.evidence import LEVEL, Assessment, Grade, Judge, settled, subgroups
 from clustervet.geometry import Geometry, rows_to_see
 from clustervet.geometry.geometry import STANDARDISED
+from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.partition import Partition, as_partition
 from clustervet.inputs.settings import as_generator
 from clustervet.spaces import Metric, as_space, features_beside
@@ -63,6 +64,7 @@ class Separation(Result):
         return [self.verdict, self.clusters, *self.notes]
 
 
+@takes_anndata
 def separation(
     X: Any, labels: Any, *, metric: Metric = "euclidean", rng: Seed = None, noise_label: Any = -1
 ) -> Separation:
@@ -94,8 +96,7 @@ def separation_of(
 ) -> Separation:
     k, names, geometry = partition.k, partition.names, judge.geometry
     found = settled(judge, found) if has_groups else found
-    graded = _graded(found, geometry, has_groups)
-    chances = found.pvalues if has_groups else np.maximum(found.pvalues, found.pvalue(searched=False))
+    graded, chances = graded_boundaries(found, geometry, has_groups)
     ends, deciding = found.codes[found.pairs], np.full(k, -1)
     deciding[found.codes] = found.weakest
     grades = np.append(graded, Grade.UNTESTED)[deciding]
@@ -143,15 +144,16 @@ def separation_of(
     )
 
 
-def _graded(found: Assessment, geometry: Geometry, has_groups: bool) -> Ints:
-    """Where the data show no groups, a boundary that passes on its own is put down to chance.
+def graded_boundaries(found: Assessment, geometry: Geometry, has_groups: bool) -> tuple[Ints, Floats]:
+    """Their grades and p-values. Where the data show no groups, one that passes on its own is put down to chance.
 
     None is called a cut for want of rows, or between two single values.
     """
     distinct = np.bincount(found.labels[np.unique(geometry.originals)] + 1, minlength=found.k + 1)[1:]
     few = (found.measures.rows < found.model.enough_rows) | (distinct[found.pairs].max(axis=1) < 2)
     stands = (found.grades >= Grade.TOUCHING) & has_groups
-    return np.select([stands, few], [found.grades, Grade.UNTESTED], Grade.CUT)
+    pvalues = found.pvalues if has_groups else np.maximum(found.pvalues, found.pvalue(searched=False))
+    return np.select([stands, few], [found.grades, Grade.UNTESTED], Grade.CUT), pvalues
 
 
 def described(found: Assessment, k: int, confirmed: bool = True) -> str:

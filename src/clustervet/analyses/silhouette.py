@@ -14,6 +14,7 @@ from clustervet.engine import Case
 from clustervet.errors import InputError, Undefined
 from clustervet.indices import pairwise
 from clustervet.indices.clusters import nearest_cluster
+from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.partition import Noise
 from clustervet.inputs.settings import as_generator
 from clustervet.spaces import Metric
@@ -81,6 +82,7 @@ class Silhouette(Result):
         return [text + ".", *self.notes, self.clusters]
 
 
+@takes_anndata
 def silhouette(
     X: Any,
     labels: Any,

@@ -15,6 +15,7 @@ from clustervet.errors import InputError
 from clustervet.evidence import LEVEL, Judge, is_borderline
 from clustervet.geometry import FEWEST_ROWS, Geometry
 from clustervet.geometry.columns import has_columns
+from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.settings import as_generator, check_count
 from clustervet.spaces import Metric, as_space
 
@@ -68,6 +69,7 @@ class Tendency(Result):
         return [self.verdict, hopkins + ". It measures uniformity only, not groups.", *self.notes]
 
 
+@takes_anndata
 def tendency(
     X: Any,
     *,

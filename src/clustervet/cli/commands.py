@@ -40,12 +40,26 @@ def report(
     labels: opt.Labels = None,
     labels_file: opt.LabelsFile = None,
     truth: Truth,
+    describe: Annotated[
+        opt.Texts,
+        opt.columns(
+            "--describe", "A,B", "Columns of texts or measurements that describe the clusters, or a file."
+        ),
+    ] = None,
+    describe_file: Annotated[
+        opt.Text, opt.columns("--describe-file", "FILE", "A second file, whose columns --describe names.")
+    ] = None,
+    embedding: Annotated[
+        opt.Texts,
+        opt.columns("--embedding", "X,Y", "A picture to draw on, such as a UMAP: two columns, or a file."),
+    ] = None,
     algorithm: opt.Algorithm = None,
     k: opt.K = None,
     param: opt.Parameters = None,
     scoring: Scoring,
     seed: opt.Seed = 0,
     pages: opt.Pages = None,
+    full: opt.Full = False,
     save_labels: opt.SaveLabels = None,
     output: Output,
 ) -> int:
@@ -55,8 +69,39 @@ def report(
 
     job = Job(source, output, [*index_names("internal", "external"), *FIGURES], labelled=save_labels)
     clusterer = clusterer_of(algorithm, param)
-    job.read(truth, labels=labels, labels_file=labels_file, weights=scoring.weights, keep_amounts=True)
-    return run_report(job, scoring, pages or [], clusterer=clusterer, k=k, rng=seed)
+    beside = {"describe": describe, "describe_file": describe_file, "embedding": embedding}
+    job.read(
+        truth, labels=labels, labels_file=labels_file, weights=scoring.weights, keep_amounts=True, **beside
+    )
+    return run_report(job, scoring, pages or [], full, clusterer=clusterer, k=k, rng=seed)
+
+
+@app.command()
+@with_groups
+def merge(
+    *,
+    source: Source,
+    labels: opt.Labels = None,
+    labels_file: opt.LabelsFile = None,
+    weights: opt.Weights = None,
+    noise_label: opt.NoiseLabel = "-1",
+    seed: opt.Seed = 0,
+    plot: opt.Plot = None,
+    save_labels: opt.SaveLabels = None,
+    output: Output,
+) -> int:
+    """Join the clusters that no gap or thin region parts."""
+    from clustervet.cli.job import Job
+
+    if not (labels or labels_file):
+        raise InputError("merge needs --labels; the command choose-k finds a clustering without them")
+    job = Job(source, output, ["k", "steps"], plot, save_labels)
+    data = job.read(labels=labels, labels_file=labels_file, weights=weights)
+    result = cv.merge(
+        job.space, job.one_labelling(), noise_label=noise_label or None, sample_weight=data.weights, rng=seed
+    )
+    job.save_labels(result.labels)
+    return job.finish(result, {"k": result.k, "steps": len(result.steps)})
 
 
 @app.command()
@@ -106,12 +151,12 @@ def compare(
     save_labels: opt.SaveLabels = None,
     output: Output,
 ) -> int:
-    """Rank several clusterings: columns of labels, algorithms, or both."""
+    """Rank several clusterings: columns of labels, algorithms, or all those in a Cell Ranger folder."""
     from clustervet.cli.job import Job, index_names
     from clustervet.cli.scoring import candidates_of, scores_of
 
     job = Job(source, output, index_names("internal", "external"), plot, save_labels)
-    data = job.read(truth, labels=labels, labels_file=labels_file)
+    data = job.read(truth, labels=labels, labels_file=labels_file, every_clustering=True)
     settings: dict[str, Any] = {"truth": data.truth, "indices": job.indices(indices), "metric": job.metric}
     result = cv.compare(
         job.space, candidates_of(data, algorithm, k), **settings, noise_label=noise_label or None, rng=seed
@@ -221,9 +266,10 @@ def demo(
         int, typer.Option("--rows", metavar="N", help="How many customers.", min=50, max=10**6)
     ] = 600,
     seed: opt.Seed = 0,
+    full: opt.Full = False,
     json: opt.Json = False,
 ) -> int:
     """Vet a made-up table of customers. It needs no file."""
     from clustervet.cli.reporting import run_demo
 
-    return run_demo(rows, seed, save_table, pages or [], json)
+    return run_demo(rows, seed, save_table, pages or [], full, json)

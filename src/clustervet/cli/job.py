@@ -9,7 +9,7 @@ from typing import Any
 
 from clustervet import files
 from clustervet.cli import UNMET
-from clustervet.cli.options import Output, Scoring, Source, Truth
+from clustervet.cli.options import USUAL_METRIC, Output, Scoring, Source, Truth
 from clustervet.cli.output import print_json, print_sections, warn
 from clustervet.cli.requirements import Requirement
 from clustervet.cli.values import assignments, split
@@ -34,6 +34,8 @@ class Job:
     given: dict[str, Any] = field(init=False)  # the options with which the table was read
 
     def __post_init__(self) -> None:
+        self.names_metric = self.source.metric != USUAL_METRIC
+        self.source = self.source if self.names_metric else replace(self.source, metric="euclidean")
         self.requirements = [Requirement.parse(text, self.figures) for text in self.output.require or ()]
         if self.plot and _ending(self.plot) not in ("png", "svg", "pdf"):
             raise InputError(f"--plot writes .png, .svg or .pdf; {self.plot} is none of them")
@@ -41,11 +43,21 @@ class Job:
     def read(self, truth: Truth | None = None, keep_amounts: bool = False, **roles: Any) -> files.Dataset:
         """Load the table, and check before the long work that the files to write can be written."""
         options = asdict(self.source) | (asdict(truth) if truth else {}) | roles
-        self.given = {name: value for name, value in options.items() if value is not None and name != "path"}
+        self.given = {
+            name: value
+            for name, value in options.items()
+            if value is not None and name not in ("path", "every_clustering")
+        }
         options["metric"] = options["metric"].lower()
         weighted = assignments(split(options.pop("column_weights")), "--column-weights")
         options["include"] = list(weighted) if options["metric"] == "gower" else None
         self.data = files.load(**options, keep_table=bool(self.labelled), keep_amounts=keep_amounts)
+        if self.data.metric and not self.names_metric:
+            self.source, self.given["metric"] = (
+                replace(self.source, metric=self.data.metric),
+                self.data.metric,
+            )
+            self.data.record.notes.append(f"The metric is that of the graph: {self.data.metric}.")
         if self.plot:
             files.check_destination(self.plot, self.data.inputs)
         if self.labelled:
@@ -81,10 +93,11 @@ class Job:
             "sample_weight": self.data.weights,
         }
 
-    def save_labels(self, labels: Any) -> None:
+    def save_labels(self, labels: Any, merged: Any = None) -> None:
         if self.labelled:
-            name = files.save_labels(self.data, labels, self.labelled)
-            warn(f"Saved {self.labelled}, with the labels in its column {name}.")
+            name = files.save_labels(self.data, labels, self.labelled, merged=merged)
+            both = f", and the merged ones in {name}_merged" * (merged is not None)
+            warn(f"Saved {self.labelled}, with the labels in its column {name}{both}.")
 
     def finish(self, result: Result, figures: Mapping[str, float], intervals: Mapping[str, Any] = {}) -> int:
         """Print a result under the record of how the table was read. Returns the exit code."""

@@ -17,6 +17,7 @@ columns, distances, reading = (
     partial(_option, panel) for panel in ("Columns", "Distances", "Reading the file")
 )
 method, scoring, output = (partial(_option, panel) for panel in ("Clustering", "Scoring", "Output"))
+USUAL_METRIC = "usual"  # Euclidean, or that of an AnnData's neighbour graph
 Text: TypeAlias = str | None
 Texts: TypeAlias = list[str] | None
 
@@ -24,6 +25,7 @@ Labels = Annotated[
     Texts, columns("--labels", "COLUMN", "Each row's cluster: a column, or a file. -1 is noise.")
 ]
 LabelsFile = Annotated[Text, columns("--labels-file", "FILE", "A second file, whose columns --labels names.")]
+Weights = Annotated[Text, columns("--weights", "COLUMN", "Each row's weight, or count.", "--sample-weight")]
 Indices = Annotated[Texts, scoring("--indices", "A,B", "The indices to compute, or 'all'.")]
 NoiseLabel = Annotated[str, scoring("--noise-label", "LABEL", "The label that marks noise; '' for none.")]
 Seed = Annotated[int, scoring("--seed", "N", "Seeds all random work, so that runs repeat.", min=0)]
@@ -31,6 +33,7 @@ Json = Annotated[bool, output("--json", None, "Print one JSON document and nothi
 Pages = Annotated[
     Texts, output("--output", "FILE", "Save the report as .html, .md or .json. Repeatable.", "-o")
 ]
+Full = Annotated[bool, output("--full", None, "Print the whole report, and not only its first screen.")]
 Plot = Annotated[Text, output("--plot", "FILE", "Save the plot as .png, .svg or .pdf.")]
 SaveLabels = Annotated[Text, output("--save-labels", "FILE", "Save the table with a column of labels.")]
 Algorithm = Annotated[
@@ -64,11 +67,17 @@ class Source:
             "NAME",
             "euclidean, cosine (text, embeddings), gower (mixed columns), manhattan, correlation, hamming, "
             "jaccard, precomputed or a SciPy metric.",
+            show_default="euclidean",
         ),
-    ] = "euclidean"
+    ] = USUAL_METRIC
     column_weights: Annotated[Texts, distances("--column-weights", "A=2,B=0.5", "For --metric gower.")] = None
     scale: Annotated[
-        Text, distances("--scale", "HOW", "Put columns on one scale: standard, range or robust.")
+        Text,
+        distances(
+            "--scale",
+            "HOW",
+            "Put columns on one scale: standard, range, robust; or log or rank, for skewed amounts.",
+        ),
     ] = None
     missing: Annotated[Text, distances("--missing", "HOW", "drop-rows, drop-columns or fill.")] = None
     sheet: Annotated[Text, reading("--sheet", "NAME", "The sheet of a workbook, by name or number.")] = None
@@ -96,9 +105,7 @@ class Scoring:
         "exclude"
     )
     noise_label: NoiseLabel = "-1"
-    weights: Annotated[
-        Text, columns("--weights", "COLUMN", "Each row's weight, or count.", "--sample-weight")
-    ] = None
+    weights: Weights = None
     tolerance: Annotated[
         float | None, scoring("--tolerance", "X", "On large tables, estimate the silhouette to within this.")
     ] = None

@@ -18,31 +18,38 @@ from clustervet.cli.scoring import scores_of
 from clustervet.errors import InputError
 from clustervet.report import Report, vet
 from clustervet.report.result import format_of
+from clustervet.report.subject import Scaled
+from clustervet.report.text import as_screen
 
 FIGURES = ("status", "warnings", "pvalue", "k", "coverage")
+_MORE = "For the rest: --full, or -o report.html."
 _DEMO = "--labels segment --truth known_class --scale standard"
 
 
-def run_report(job: Job, scoring: Scoring, pages: Sequence[str], **settings: Any) -> int:
+def run_report(job: Job, scoring: Scoring, pages: Sequence[str], full: bool, **settings: Any) -> int:
     data = job.data
     for page in pages:
         format_of(page)
         files.check_destination(page, data.inputs)
     report = vet(
-        data.X,
+        data.X if data.unscaled is data.X else Scaled(data.X, data.unscaled),
         job.one_labelling(),
         indices=job.indices(scoring.indices),
         tolerance=scoring.tolerance,
+        describe=data.describe,
+        embedding=data.embedding,
         context=data.categories | data.amounts,
         columns=None if job.source.metric.lower() == "precomputed" else data.features,
         row_names=data.row_name,
         **job.scoring(scoring),
         **settings,
     )
-    report = _of_file(report, job)
+    report = replace(
+        report, settings={**report.settings, **job.given}, record=data.record, inputs=data.inputs
+    )
     for page in pages:
         report.save(page)
-    job.save_labels(report.labels)
+    job.save_labels(report.labels, report.merged and report.merged.labels)
     evidence = report.evidence
     as_vetted = scoring if data.labels else replace(scoring, noise_label="-1")
     gated = job.with_required(
@@ -58,7 +65,7 @@ def run_report(job: Job, scoring: Scoring, pages: Sequence[str], **settings: Any
         "coverage": evidence.partition.coverage,
     }
     code = job.conclude(
-        lambda: write(repr(report), sys.stdout),
+        lambda: write(report.to_text() if full else as_screen(report.summary(), _MORE), sys.stdout),
         report.to_dict,
         figures,
         gated.intervals,
@@ -76,15 +83,7 @@ def _why_unchecked(report: Report) -> str | None:
     return "the clusters could not be tested" if report.verdict.status == "untested" else None
 
 
-def _of_file(report: Report, job: Job) -> Report:
-    """With how the table was read, and with the clusters described in the file's own units."""
-    data, traits = job.data, report.evidence.traits
-    unscaled = traits and [t if t.level else t.unscaled(*data.scaling.get(t.column, (0, 1))) for t in traits]
-    evidence, settings = replace(report.evidence, traits=unscaled), {**report.settings, **job.given}
-    return replace(report, evidence=evidence, settings=settings, record=data.record, inputs=data.inputs)
-
-
-def run_demo(rows: int, seed: int, table: str | None, pages: Sequence[str], as_json: bool) -> int:
+def run_demo(rows: int, seed: int, table: str | None, pages: Sequence[str], full: bool, as_json: bool) -> int:
     """The report command itself, on a table that it reads from a file like any other."""
     if table and not table.lower().endswith(".csv"):
         raise InputError(f"--save-table writes CSV; end {table} in .csv")
@@ -93,6 +92,6 @@ def run_demo(rows: int, seed: int, table: str | None, pages: Sequence[str], as_j
         files.write_whole(path, customers(rows, seed))
         job = Job(Source(path, scale="standard"), Output(as_json), ())
         job.read(Truth("known_class"), labels="segment")
-    code = run_report(job, Scoring(), pages, rng=seed)
+    code = run_report(job, Scoring(), pages, full, rng=seed)
     warn(f"On a file of your own: clustervet report {Path(path).name} {_DEMO} -o report.html")
     return code

@@ -2,7 +2,7 @@
 
 from clustervet.display.result import HIDDEN, Result, plain
 from clustervet.display.table import Table
-from clustervet.display.text import as_text, chance, counted, listed, name_of, percent, show
+from clustervet.display.text import as_text, chance, counted, listed, name_of, percent, rounded, show
 
 __all__ = [
     "HIDDEN",
@@ -15,5 +15,6 @@ __all__ = [
     "name_of",
     "percent",
     "plain",
+    "rounded",
     "show",
 ]

@@ -18,7 +18,9 @@ def to_terminal(sections: Iterable[str | Table], width: int | None = None) -> st
     """Plain text. A table wider than the terminal continues below, so that no figure is cut."""
     width = width or max(shutil.get_terminal_size((110, 0)).columns, 40)
     parts = (
-        _grid(part, width) if isinstance(part, Table) else textwrap.fill(as_text(part), width)
+        _grid(part, width)
+        if isinstance(part, Table)
+        else textwrap.fill(as_text(part), width, break_on_hyphens=False)
         for part in sections
     )
     return "\n\n".join(parts)

@@ -32,6 +32,12 @@ def show(value: Any) -> str:
     return as_text(value)
 
 
+def rounded(value: float, spread: float) -> str:
+    """A value to the digits that matter in a column with this standard deviation."""
+    places = 1 - int(f"{spread:e}".partition("e")[2] or 0)
+    return f"{round(value, places) + 0.0:,.{max(places, 0)}f}" if -12 < places < 6 else show(value)
+
+
 def chance(pvalue: float) -> str:
     """Such as "p = 0.03", or "p < 0.001"."""
     return "p < 0.001" if pvalue < 0.001 else f"p = {pvalue:.2g}"

@@ -200,6 +200,13 @@ class Assessment:
             self.coverage * self.sizes[self.cluster_grades >= Grade.TOUCHING].sum() / max(self.sizes.sum(), 1)
         )
 
+    def first_of(self, weak: Bools) -> Bools:
+        """Of the `weak` boundaries, those that are the weakest of both their clusters. No two share a cluster."""
+        ranks = np.where(weak, self.log_odds.argsort(kind="stable").argsort(), np.inf)
+        least = np.full(self.k, np.inf)
+        np.minimum.at(least, self.pairs, ranks[:, None])
+        return np.asarray(weak & (ranks <= least[self.pairs].min(axis=1)))
+
     def joined(self, undone: Bools) -> Ints:
         """For each cluster, its group from 0 once the boundaries that are `undone` are gone."""
         from scipy.sparse import coo_array

@@ -34,15 +34,10 @@ class Subgroups(NamedTuple):
 
 
 def merged(judge: Judge, codes: Ints, bar: float, within: Ints | None = None) -> Assessment:
-    """Undo the boundaries whose log odds are below `bar`, but for gaps, measuring again after each round.
-
-    A round joins the pairs whose boundary is the weakest of both clusters.
-    """
+    """Undo the boundaries whose log odds are below `bar`, but for gaps, measuring again after each round."""
     while True:
         found = judge.assess(codes, within)
-        odds, least = np.where(found.gaps, np.inf, found.log_odds), np.full(found.k, np.inf)
-        np.minimum.at(least, found.pairs, odds[:, None])
-        undone = (odds < bar) & (odds <= least[found.pairs].min(axis=1))
+        undone = found.first_of((found.log_odds < bar) & ~found.gaps)
         if not undone.any():
             return found
         codes = np.append(found.joined(undone), -1)[found.labels]

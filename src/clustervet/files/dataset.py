@@ -57,8 +57,10 @@ class Dataset:
         The known classes.
     weights : array or None
         Each row's weight.
-    scaling : dict
-        The centre and spread of each feature that was scaled linearly, by name.
+    describe, embedding
+        What describes the rows, and a picture of them, as `vet` takes them; or None.
+    metric : str or None
+        That of an AnnData's neighbour graph.
     categories, amounts : dict of arrays
         Columns that are not features: those of few distinct values as text, and measurements as floats.
     rows : array of int
@@ -73,7 +75,9 @@ class Dataset:
     labels: dict[str, Array] = field(repr=False)
     truth: Array | None = field(repr=False)
     weights: Floats | None = field(repr=False)
-    scaling: dict[str, tuple[float, float]] = field(repr=False)
+    describe: Any = field(repr=False)
+    embedding: Any = field(repr=False)
+    metric: str | None
     categories: dict[str, Array] = field(repr=False)
     amounts: dict[str, Floats] = field(repr=False)
     rows: Ints = field(repr=False)

@@ -46,7 +46,6 @@ class Choice:
     left_out: dict[int, str] = field(default_factory=dict)
     categories: dict[int, Categories] = field(default_factory=dict)  # left out, but of use to the report
     amounts: dict[int, Floats] = field(default_factory=dict)  # likewise
-    scaling: dict[int, tuple[float, float]] = field(default_factory=dict)  # centre and spread
     identifier: int | None = None
     notes: list[str] = field(default_factory=list)
 

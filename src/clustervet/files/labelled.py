@@ -33,7 +33,13 @@ def check_labels_destination(path: str | Path, inputs: Inputs = ()) -> None:
         raise InputError(f"--save-labels writes {', '.join(ENDINGS)}; {path} is none of them")
 
 
-def save_labels(data: Dataset, labels: Array | Sequence[Any], path: str | Path, name: str = "cluster") -> str:
+def save_labels(
+    data: Dataset,
+    labels: Array | Sequence[Any],
+    path: str | Path,
+    name: str = "cluster",
+    merged: Array | None = None,
+) -> str:
     """Write every row that was read, with its cells as typed and its label; a dropped row has none.
 
     Parameters
@@ -46,6 +52,8 @@ def save_labels(data: Dataset, labels: Array | Sequence[Any], path: str | Path, 
         Its ending chooses the format. In text, what a spreadsheet would run as a formula gets an apostrophe.
     name : str
         The new column's name, numbered if the table has it already.
+    merged : array, optional
+        Labels for one more column, whose name ends in _merged.
 
     Returns
     -------
@@ -69,19 +77,23 @@ def save_labels(data: Dataset, labels: Array | Sequence[Any], path: str | Path, 
     check_labels_destination(path, data.inputs)
     positions = np.full(len(table), -1)
     positions[data.rows] = np.arange(len(data.rows))
-    column = pa.array(np.asarray(labels)).take(pa.array(positions, mask=positions < 0))
+    places = pa.array(positions, mask=positions < 0)
     names = (name if number == 1 else f"{name}_{number}" for number in range(1, len(table.names) + 2))
-    name = next(candidate for candidate in names if not table.matches(candidate))
+    name = next(
+        candidate for candidate in names if not any(map(table.matches, (candidate, f"{candidate}_merged")))
+    )
+    added = {name: labels} | ({} if merged is None else {f"{name}_merged": merged})
 
     width = 0 if hasattr(table.matrix, "toarray") else len(table.names)
-    columns, ending = [*map(table.cells, range(width)), column], str(path).lower()
+    columns, ending = list(map(table.cells, range(width))), str(path).lower()
+    columns += [pa.array(np.asarray(values)).take(places) for values in added.values()]
     with whole_file(path, data.inputs) as stream:
         if ending.endswith(".parquet"):
             from pyarrow.parquet import write_table
 
-            write_table(pa.table(columns, names=[*table.names[:width], name]), stream)
+            write_table(pa.table(columns, names=[*table.names[:width], *added]), stream)
         else:
-            _write_text(stream, [*(table.header or table.names)[:width], name], columns, table, ending)
+            _write_text(stream, [*(table.header or table.names)[:width], *added], columns, table, ending)
     return name
 
 

@@ -8,13 +8,15 @@ import numpy as np
 import pyarrow as pa
 
 from clustervet.errors import InputError
+from clustervet.files.companions import of_rows, read_companion
 from clustervet.files.dataset import Dataset, Record
 from clustervet.files.features import Choice, Chooser
-from clustervet.files.labels import as_labels, as_text
+from clustervet.files.labels import Categories, as_labels, as_text
 from clustervet.files.matrix import build_matrix
 from clustervet.files.options import as_dialect, check_options
 from clustervet.files.reading import STDIN, naming, read_table, source_name
 from clustervet.files.roles import Roles
+from clustervet.files.single_cells import read_cells
 from clustervet.files.table import Cells, Names, Table, listed
 
 
@@ -26,6 +28,9 @@ def load(
     labels_file: str | Path | None = None,
     truth_file: str | Path | None = None,
     weights: str | None = None,
+    describe: Names | None = None,
+    describe_file: str | Path | None = None,
+    embedding: Names | None = None,
     features: Names | None = None,
     exclude: Names | None = None,
     categorical: Names | None = None,
@@ -42,6 +47,7 @@ def load(
     keep_table: bool = False,
     keep_amounts: bool = False,
     labels_suffice: bool = False,
+    every_clustering: bool = False,
 ) -> Dataset:
     """Read features and labels from a table as people save it.
 
@@ -55,6 +61,8 @@ def load(
         A second file, with a row for each row of the table.
     weights : str
         A column with each row's weight.
+    describe, embedding : str or list of str
+        Columns, or a file, that describe the rows or draw them. `describe` names columns of `describe_file`, if given.
     features, exclude, categorical : str or list of str
         The columns to use, the columns to leave out, and numeric columns that are codes.
     include : str or list of str
@@ -72,6 +80,8 @@ def load(
         Keep measurements that `features` or `exclude` leave out, as `amounts`, to describe the clusters by.
     labels_suffice : bool
         Accept a table without features if it has labels and truth. `X` is then None.
+    every_clustering : bool
+        Without `labels`, take all the clusterings in a Cell Ranger folder.
 
     Examples
     --------
@@ -84,19 +94,37 @@ def load(
     """
     check_options(metric, scale, missing)
     dialect = as_dialect(sheet, separator, decimal, encoding, header, skip_lines)
-    with naming(path):
-        table = read_table(path, replace(dialect, distances=metric == "precomputed"))
+    named = [features] if isinstance(features, str) else list(features or ())
+    if cells := read_cells(path, named[0] if len(named) == 1 else None):
+        table, labels = (
+            cells.table,
+            labels or (cells.clusterings if every_clustering and not labels_file else ()),
+        )
+    else:
+        with naming(path):
+            table = read_table(path, replace(dialect, distances=metric == "precomputed"))
     roles = Roles(path, table, encoding)
     clusterings = roles.read(labels or (), labels_file, "labels")
     classes = list(roles.read(truth or (), truth_file, "truth").values())
     if len(classes) > 1:
         raise InputError(f"--truth takes one column, not {len(classes)}")
     weighing = roles.weights(weights) if weights else None
+    described = read_companion(roles, describe, describe_file, "describe")
+    drawn = read_companion(roles, embedding, None, "embedding")
+    measured, taken = table, roles.taken
+    if cells:
+        measured, taken, features = cells.features, {}, () if named == [cells.representation] else features
+        described, drawn = (
+            cells.adata if described is None else described,
+            cells.embedding if drawn is None else drawn,
+        )
+        roles.files += cells.files
 
     with naming(path):
         choice, columns = _choose(
-            table,
-            roles,
+            measured,
+            roles.labellings,
+            taken,
             features or (),
             exclude or (),
             categorical or (),
@@ -105,15 +133,15 @@ def load(
             keep_amounts,
         )
         if not (columns or (labels_suffice and classes)):
-            raise _no_features(table, choice)
+            raise _no_features(measured, choice)
         unlabelled = roles.unlabelled(drop=missing == "drop-rows")
-        key_name, keys = _row_key(table, choice.identifier)
+        key_name, keys = _row_key(table, 0 if cells else choice.identifier)
         if not keep_table:  # the text of a large file weighs several times its numbers
             table.columns.clear()
             pa.default_memory_pool().release_unused()
         if columns:
             X, unscaled, rows, columns = build_matrix(
-                table, choice, columns, unlabelled, metric, missing, scale
+                measured, choice, columns, unlabelled, metric, missing, scale
             )
         else:
             X, unscaled, rows = None, None, np.flatnonzero(~unlabelled)
@@ -122,10 +150,10 @@ def load(
         source=Path(source_name(path)).name,  # a report is handed on, so it names no folders
         format=table.format,
         rows_read=len(table),
-        columns_read=len(table.names),
+        columns_read=len(table.names) + (len(measured.names) if cells else 0),
         rows_used=len(rows),
-        features=[table.names[j] for j in columns],
-        left_out={table.names[j]: reason for j, reason in sorted(choice.left_out.items())},
+        features=[measured.names[j] for j in columns],
+        left_out={measured.names[j]: reason for j, reason in sorted(choice.left_out.items())},
         notes=[*table.notes, *roles.notes, *choice.notes],
     )
     return Dataset(
@@ -134,8 +162,12 @@ def load(
         labels={name: as_labels(column, rows) for name, column in clusterings.items()},
         truth=as_labels(classes[0], rows) if classes else None,
         weights=None if weighing is None else weighing[rows],
-        scaling={table.names[j]: both for j, both in choice.scaling.items()},
-        categories={table.names[j]: column.text()[rows] for j, column in sorted(choice.categories.items())},
+        describe=of_rows(described, rows, len(table)),
+        embedding=of_rows(drawn, rows, len(table)),
+        metric=cells.metric if cells else None,
+        categories={
+            measured.names[j]: column.text()[rows] for j, column in sorted(choice.categories.items())
+        },
         amounts={table.names[j]: values[rows] for j, values in sorted(choice.amounts.items())},
         rows=rows,
         inputs=tuple(
@@ -149,7 +181,8 @@ def load(
 
 def _choose(
     table: Table,
-    roles: Roles,
+    labellings: list[Categories],
+    taken: dict[int, str],
     features: Names,
     exclude: Names,
     categorical: Names,
@@ -158,7 +191,7 @@ def _choose(
     keep_amounts: bool,
 ) -> tuple[Choice, list[int]]:
     """The choice of columns, and the positions of the features."""
-    every, taken = range(len(table.names)), roles.taken
+    every = range(len(table.names))
     named = table.find(features, "--features")
     left_out = dict.fromkeys(set(every).difference(named) if named else (), "not in --features")
     left_out |= dict.fromkeys(table.find(exclude, "--exclude"), "--exclude") | taken
@@ -170,7 +203,7 @@ def _choose(
             table, metric, {*named, *(j for name in included for j in table.matches(name))}, codes
         )
         unwanted = sorted(left_out.keys() - taken)
-        choice = chooser.choose(columns, unwanted, roles.labellings)
+        choice = chooser.choose(columns, unwanted, labellings)
         chooser.keep_amounts(unwanted if keep_amounts else [])
         columns = list(choice.values)
     choice.left_out |= left_out

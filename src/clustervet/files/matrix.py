@@ -173,8 +173,6 @@ def _scaled(X: Array, how: str, choice: Choice, columns: list[int]) -> Floats:
     for j in np.flatnonzero(~_nominal(choice, columns)).tolist():
         scaler = Scaler.of(X[:, j], how)
         X[:, j] = scaler(X[:, j])
-        if not scaler.curve:
-            choice.scaling[columns[j]] = (scaler.centre * scaler.unit, scaler.spread * scaler.unit)
     choice.notes.append(scaling_note(how))
     return X
 

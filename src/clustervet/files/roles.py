@@ -32,7 +32,7 @@ class Roles:
         items = [wanted] if isinstance(wanted, str) else list(wanted)
         found = self._from_file(file, items, role) if file else {}
         for item in [] if file else items:
-            if not self.table.matches(item) and _is_file(item):
+            if not self.table.matches(item) and is_file(item):
                 found |= {
                     item if name in found else name: c for name, c in self._from_file(item, [], role).items()
                 }
@@ -86,7 +86,7 @@ class Roles:
     def _from_file(self, path: str | Path, wanted: list[str], role: str) -> dict[str, Categories]:
         self.files.append(path)
         with naming(path):
-            other = self._read_beside(path)
+            other = self.read_beside(path)
             named = other.find(wanted, f"--{role}")
             rows, ours, key = match_rows(self.table, other, named)
             columns = named or _label_column(other, key, role)
@@ -107,7 +107,7 @@ class Roles:
         )
         return not (pc.any(fractions).as_py() or any(map(self.table.matches, besides)))
 
-    def _read_beside(self, path: str | Path) -> Table:
+    def read_beside(self, path: str | Path) -> Table:
         """With the first row taken as a header or as data, whichever gives each row of the table one."""
         other = read_table(path, Dialect(encoding=self.encoding, rows=len(self.table)))
         spare, header = len(other) - len(self.table), other.header
@@ -142,7 +142,7 @@ def _label_column(other: Table, key: int | None, role: str) -> list[int]:
     return columns
 
 
-def _is_file(text: str) -> bool:
+def is_file(text: str) -> bool:
     try:
         return Path(text).exists() and not Path(text).is_dir()
     except OSError:  # too long for a path

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from clustervet.arrays import Floats, Ints
-from clustervet.display import counted
+from clustervet.display import counted, listed
 from clustervet.geometry.columns import columns_of
 from clustervet.geometry.propagate import completed, nearest_in_view
 from clustervet.geometry.sample import MOST_ROWS, Sample
 from clustervet.geometry.ties import copies_of, steps_of, trimmed, without_repeats
 from clustervet.geometry.view import BLUR, View
+from clustervet.inputs.embedding import picture_columns
 from clustervet.runtime.libraries import single_blas_thread
 from clustervet.spaces import Space
 
@@ -75,7 +76,10 @@ class Geometry:
     def notes(self) -> list[str]:
         """What a result says of the rows that it rests on."""
         repeats = len(self.drawn) - len(self.rows)
+        axes = picture_columns(self.space.columns)
         notes = {
+            f"The columns {listed(axes, 3)} are a picture, which makes islands even out of noise, so no gap in them is "
+            "evidence of groups. Give the features that it was drawn from.": axes,
             f"Judged on a sample of {len(self.drawn):,} of the {self.space.n:,} rows.": self.sample.rate < 1,
             f"{counted(repeats, 'repeated row')} did not count towards the density.": repeats > 0,
         }

@@ -79,6 +79,18 @@ class Partition:
         """The rows of one cluster."""
         return self.order[self.span(cluster)]
 
+    def largest(self, count: int) -> Ints:
+        """The `count` largest clusters, in their own order."""
+        return np.sort(np.argsort(-self.sizes, kind="stable")[:count])
+
+    def dummies(self) -> Any:
+        """A sparse matrix with a 0/1 column for each cluster."""
+        from scipy.sparse import csr_array
+
+        return csr_array(
+            (np.ones(len(self.order)), (self.order, self.codes[self.order])), (len(self.codes), self.k)
+        )
+
     def totals(self, by_row: Floats) -> Floats:
         """Each cluster's weighted sum of a value given for each row."""
         return np.bincount(self.codes + 1, self.row_weights * by_row, self.k + 1)[1:].astype(np.float64)

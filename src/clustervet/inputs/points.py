@@ -9,7 +9,7 @@ import numpy as np
 
 from clustervet.arrays import Array, Floats
 from clustervet.errors import InputError
-from clustervet.inputs.rows import is_pandas
+from clustervet.inputs.rows import as_frame as as_frame
 from clustervet.runtime.blocks import in_order, slices
 
 if TYPE_CHECKING:
@@ -32,15 +32,6 @@ def is_sparse(X: Any) -> bool:
     return sparse is not None and bool(sparse.issparse(X))
 
 
-def as_frame(X: Any) -> "pd.DataFrame | None":
-    """`X` as a pandas frame, if it is a frame or series of pandas, polars or Arrow."""
-    if not is_pandas(X) and hasattr(X, "to_pandas"):
-        X = X.to_pandas()
-    if not is_pandas(X):
-        return None
-    return X.to_frame() if X.ndim == 1 else X
-
-
 def is_numeric(column: "pd.Series") -> bool:
     from pandas.api.types import infer_dtype
 
@@ -50,6 +41,13 @@ def is_numeric(column: "pd.Series") -> bool:
     if kind.startswith("mixed") and kind not in _NUMERIC:  # such as decimals among integers
         return all(isinstance(cell, Real | Decimal) for cell in column.dropna())
     return kind in _NUMERIC
+
+
+def is_amount(column: "pd.Series") -> bool:
+    """Whether it is numeric, and not just true or false."""
+    from pandas.api.types import infer_dtype
+
+    return is_numeric(column) and infer_dtype(column) != "boolean"
 
 
 def as_floats(column: "pd.Series") -> Floats:

@@ -10,7 +10,15 @@ import numpy as np
 from clustervet.arrays import Floats, Ints
 from clustervet.display import counted, listed
 from clustervet.errors import InputError
-from clustervet.inputs.points import as_floats, as_frame, as_points, check_shape, is_numeric, is_sparse
+from clustervet.inputs.points import (
+    as_floats,
+    as_frame,
+    as_points,
+    check_shape,
+    is_amount,
+    is_numeric,
+    is_sparse,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -139,7 +147,7 @@ def prepared(X: Any, scale: str | None = None, missing: str | None = None) -> Pr
     scalers = {
         j: Scaler.of(as_floats(_filled(frame.iloc[rows, j], fillings.get(j))), scale)
         for j in columns
-        if scale and _is_amount(frame.iloc[:, j])
+        if scale and is_amount(frame.iloc[:, j])
     }
     preparation = Preparation(missing == "drop-rows", columns, fillings, scalers)
     settled = {
@@ -175,17 +183,11 @@ def _as_table(X: Any, argument: str) -> "pd.DataFrame":
             frame = pd.DataFrame(as_points(X).data)  # raises, naming the cause
     check_shape(frame.shape)
     for name, column in frame.items():
-        if _is_amount(column) and (infinite := np.isinf(as_floats(column))).any():
+        if is_amount(column) and (infinite := np.isinf(as_floats(column))).any():
             raise InputError(
                 f"{argument} is infinite at row {infinite.argmax()}, column {name!r}. Correct or empty the cell."
             )
     return frame
-
-
-def _is_amount(column: "pd.Series") -> bool:
-    from pandas.api.types import infer_dtype
-
-    return is_numeric(column) and infer_dtype(column) != "boolean"
 
 
 def _complete_rows(frame: "pd.DataFrame", argument: str) -> Ints:
@@ -201,7 +203,7 @@ def _filling(column: "pd.Series") -> Any:
     """The median of numbers, and the commonest of anything else."""
     if column.isna().all():
         raise InputError(f"X column {column.name!r} is empty, so nothing can fill it. Leave the column out.")
-    if _is_amount(column):
+    if is_amount(column):
         return median_of(as_floats(column))
     counts = column.value_counts()
     return min(counts.index[counts == counts.max()], key=str)  # the same in any order of the rows
@@ -212,7 +214,7 @@ def _filled(column: "pd.Series", filling: Any) -> "pd.Series":
 
     if filling is None or not column.hasnans:
         return column
-    if _is_amount(column) and isinstance(filling, float):  # the median of whole numbers need not be one
+    if is_amount(column) and isinstance(filling, float):  # the median of whole numbers need not be one
         column = pd.Series(as_floats(column), column.index)
     elif column.dtype == "category" and filling not in column.cat.categories:
         column = column.cat.add_categories([filling])

@@ -1,13 +1,17 @@
 """Checks on arguments that describe the same rows."""
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from clustervet.arrays import Floats
+from clustervet.display import listed
 from clustervet.errors import InputError
 from clustervet.inputs.lazy import computed
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def is_pandas(value: Any) -> bool:
@@ -16,11 +20,37 @@ def is_pandas(value: Any) -> bool:
     return pandas is not None and isinstance(value, pandas.DataFrame | pandas.Series)
 
 
+def as_frame(X: Any) -> "pd.DataFrame | None":
+    """`X` as a pandas frame, if it is a frame or series of pandas, polars or Arrow."""
+    if not is_pandas(X) and hasattr(X, "to_pandas"):
+        X = X.to_pandas()
+    if not is_pandas(X):
+        return None
+    return X.to_frame() if X.ndim == 1 else X
+
+
 def lined_up(**arguments: Any) -> list[Any]:
-    """The arguments in memory, in the order given, with no doubt that their rows pair up by position."""
+    """The arguments in memory, in the order given, with no doubt that their rows pair up by position.
+
+    One that is text names a column of the frame `X`, which then loses it.
+    """
     arguments = computed(**arguments)
     check_aligned(**arguments)
+    named = {role: name for role, name in arguments.items() if isinstance(name, str) and role != "X"}
+    if named and "X" in arguments:
+        frame = as_frame(arguments["X"])
+        arguments |= {role: column_of(frame, role, name) for role, name in named.items()}
+        arguments["X"] = frame.drop(columns=list(named.values()))  # type: ignore[union-attr]
     return list(arguments.values())
+
+
+def column_of(frame: "pd.DataFrame | None", argument: str, name: Any) -> "pd.Series":
+    if frame is None or name not in frame.columns:
+        found = "X is not a frame" if frame is None else f"X has {listed(frame.columns, 12)}"
+        raise InputError(
+            f"{argument}={name!r} names no column: {found}. Give a column's name, or its values."
+        )
+    return frame[name]
 
 
 def check_aligned(**arguments: Any) -> None:

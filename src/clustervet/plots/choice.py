@@ -1,21 +1,18 @@
-"""Plots of the choice of k: the criteria's curves, and how clusters split."""
+"""The criteria's curves, for the choice of k."""
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from clustervet.analyses.choose_k import Choice
-from clustervet.arrays import Array, Floats, Ints
+from clustervet.arrays import Array, Floats
 from clustervet.errors import InputError
 from clustervet.indices import INDICES
 from clustervet.plots import style
 
 _CRITERIA = ("merit", "sse", "silhouette", "gap", "bic", "stability", "calinski_harabasz", "davies_bouldin")
 _TOGETHER = 4
-_LEVELS = 12  # of splits
-_THINNEST = 0.05  # of the smaller of the two clusters that a line joins
 
 
 def curves(result: Choice, ax: Axes, criterion: str | None = None) -> None:
@@ -89,44 +86,3 @@ def _curve(result: Choice, name: str, x: Floats, ax: Axes) -> dict[str, Artist]:
 
 def _compact(value: float, _: float) -> str:
     return EngFormatter(sep="")(value) if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
-
-
-def splits(result: Choice, ax: Axes) -> None:
-    """Each k's clusters in a row, joined to the next k's by lines as wide as the rows that they share."""
-    values = result.curves[result.parameter].tolist()
-    usable = [level for level, labels in enumerate(result.labellings) if labels.max() >= 0]
-    if not usable:
-        style.say(ax, "How clusters split", "No clusters were found.")
-        return
-    answer = values.index(result.value) if result.value in values else 0
-    first = max(0, sum(level <= answer for level in usable) + 3 - _LEVELS)
-    levels = usable[first : first + _LEVELS]
-    places = np.zeros(result.labellings.shape[1])  # of each row's cluster, one level up
-    for depth, level in enumerate(levels):
-        labels = result.labellings[level]
-        sizes = np.bincount(labels + 1)[1:]
-        order = np.argsort(np.bincount(labels + 1, places)[1:] / np.maximum(sizes, 1), kind="stable")
-        x = (np.argsort(order) + 0.5) / len(sizes)
-        if depth:
-            _join(ax, result.labellings[levels[depth - 1]], labels, places, x, depth)
-        colour = style.RED if values[level] == result.value else style.BLUE
-        ax.scatter(x, np.full(len(x), depth), 6 + 260 * sizes / len(labels), colour, zorder=3, lw=0)
-        places = np.append(x, 0.5)[labels]
-    ax.set(xlim=(0, 1), xticks=[], ylim=(len(levels) - 0.4, -0.7))
-    names = (f"{'answer: ' * (values[level] == result.value)}{values[level]}" for level in levels)
-    style.name_ticks(ax, "y", range(len(levels)), names)
-    style.describe(ax, "How clusters split", "clusters, by size; lines are shared rows", result.parameter)
-
-
-def _join(ax: Axes, above: Ints, below: Ints, places: Floats, x: Floats, depth: int) -> None:
-    both = np.flatnonzero((above >= 0) & (below >= 0))
-    _, first, counts = np.unique(
-        above[both].astype(np.intp) * len(x) + below[both], return_index=True, return_counts=True
-    )
-    rows = both[first]
-    smaller = np.minimum(*(np.bincount(labels + 1)[labels[rows] + 1] for labels in (above, below)))
-    kept = counts >= _THINNEST * smaller
-    lines = [[(places[row], depth - 1), (x[below[row]], depth)] for row in rows[kept]]
-    ax.add_collection(
-        LineCollection(lines, linewidths=0.4 + 10 * counts[kept] / len(below), colors=style.GREY)
-    )

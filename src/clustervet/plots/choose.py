@@ -8,6 +8,8 @@ import numpy as np
 
 from clustervet.display import Result
 from clustervet.errors import InputError
+from clustervet.inputs.annotated import takes_anndata
+from clustervet.inputs.embedding import as_embedding
 from clustervet.inputs.partition import as_partition
 from clustervet.plots.sketch import Sketch
 from clustervet.spaces import Metric, as_space, features_beside
@@ -26,9 +28,16 @@ _DRAWERS = {
     "Separation": {"separation": "tendency.separation"},
     "Significance": {"null": "chance.null"},
     "Stability": {"stability": "chance.stability"},
-    "Comparison": {"candidates": "comparison.candidates", "agreement": "comparison.agreement"},
-    "Choice": {"curves": "choice.curves", "splits": "choice.splits"},
+    "Comparison": {
+        "candidates": "comparison.candidates",
+        "agreement": "comparison.agreement",
+        "splits": "splits.of_candidates",
+    },
+    "Merging": {"merges": "merges.merges"},
+    "Profiles": {"profiles": "profiles.heat_map"},
+    "Choice": {"curves": "choice.curves", "splits": "splits.of_sweep"},
 }
+_OF_A_TABLE = ("labels", "metric", "embedding")
 
 
 def plot(result: Any, kind: str | None = None, *, ax: "Axes | None" = None, **options: Any) -> "Axes":
@@ -46,13 +55,14 @@ def plot(result: Any, kind: str | None = None, *, ax: "Axes | None" = None, **op
         - `hierarchy`: "dendrogram", "cophenetic"
         - `tendency`: "hopkins"; `separation`: "separation"
         - `significance`: "null"; `stability`: "stability"
-        - `compare`: "candidates", "agreement"
+        - `compare`: "candidates", "agreement", "splits"
         - `choose_k`: "curves", "splits"
+        - `merge`: "merges"; `vet` also has "profiles"
     ax : matplotlib Axes, optional
         By default those of a new figure that pyplot does not know: a notebook shows it, and
         `ax.figure.savefig(path)` saves it.
     **options
-        `labels` and `metric` for a table, `index` for "candidates", `criterion` for "curves".
+        `labels`, `metric` and `embedding` for a table, `index` for "candidates", `criterion` for "curves".
 
     Examples
     --------
@@ -62,7 +72,7 @@ def plot(result: Any, kind: str | None = None, *, ax: "Axes | None" = None, **op
     >>> ax = cv.plot([[0, 0], [1, 0], [4, 4]], "similarity", labels=[0, 0, 1])
     """
     if not isinstance(result, Result):
-        result = _sketch(result, options.pop("labels", None), options.pop("metric", "euclidean"))
+        result = _sketch(result, **{name: options.pop(name) for name in _OF_A_TABLE if name in options})
     offered = kinds(result)
     if kind is None and offered:
         kind = next(iter(offered))
@@ -88,8 +98,9 @@ def kinds(result: Any) -> dict[str, tuple[Any, str]]:
     return offered
 
 
-def _sketch(X: Any, labels: Any, metric: Metric) -> Sketch:
+@takes_anndata
+def _sketch(X: Any, labels: Any = None, metric: Metric = "euclidean", embedding: Any = None) -> Sketch:
     X, (labels,), notes = features_beside(X, metric, labels=labels)
     space = as_space(X, metric)
     partition = as_partition(np.zeros(space.n, int) if labels is None else labels, space.n)
-    return replace(Sketch.of(space, partition), notes=tuple(notes))
+    return replace(Sketch.of(space, partition, as_embedding(embedding, space.n)), notes=tuple(notes))

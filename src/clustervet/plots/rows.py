@@ -1,49 +1,64 @@
 """Pictures of the rows themselves: a flat projection, and the distances between them."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from clustervet.arrays import Floats, Ints
 from clustervet.plots import style
+from clustervet.plots.names import name_in_place
 from clustervet.plots.sketch import Sketch
 
 _BLOCKS = 250
 _FLAT = 0.1  # drawn to scale, a cloud this thin would be a line
-_IN_LEGEND = 12  # more clusters are named where they lie
+_MOST_NAMED = 120
 
 
 def projection(sketch: Sketch, ax: Axes) -> None:
-    """The rows in two dimensions, with noise as grey crosses."""
+    """The rows in two dimensions, with noise as grey crosses. Many clusters are named where they lie."""
     points, codes, partition = _plane(sketch, ax), sketch.codes, sketch.partition
-    area = float(np.clip(9000 / len(points), 6, 30))
-    shown, entries = style.largest(partition.sizes), list[tuple[Artist, str]]()
+    area = float(np.clip(9000 / len(points), 4, 30))
+    shown, entries = partition.largest(_MOST_NAMED), list[tuple[Artist, str]]()
+    in_place = partition.k > len(style.COLOURS)
 
-    def scatter(rows: Floats, colour: str, marker: str, edge: float = 0) -> Artist:
+    def scatter(rows: Floats, colour: Any, marker: str, edge: float = 0) -> Artist:
         return ax.scatter(
-            rows[:, 0], rows[:, 1], s=area, c=colour, marker=marker, lw=edge, alpha=0.75, rasterized=True
+            rows[:, 0], rows[:, 1], area, color=colour, marker=marker, lw=edge, alpha=0.75, rasterized=True
         )
 
     if (others := (codes >= 0) & ~np.isin(codes, shown)).any():
         entries.append((scatter(points[others], "#CCCCCC", "."), "smaller clusters"))
     if (codes < 0).any():
         entries.append((scatter(points[codes < 0], "#666666", "x", 0.7), "noise"))
+    shown = shown[np.isin(shown, codes)]
+    middles = np.reshape([_middle(points[codes == cluster]) for cluster in shown], (-1, 2))
+    colours = style.unlike_colours(middles) if in_place else style.COLOURS
     for place, cluster in enumerate(shown):
-        rows, name = points[codes == cluster], partition.names[cluster]
-        dots = scatter(rows, style.colour(place), style.MARKERS[place % len(style.MARKERS)])
-        if partition.k > _IN_LEGEND:
-            _name_in_place(ax, rows, style.short(name, 14))
-        elif partition.k > 1 or partition.coverage < 1:
-            entries.insert(place, (dots, style.short(name)))
-    style.make_room(ax, len(shown) * 3 // 4, square=True)
+        dots = scatter(points[codes == cluster], colours[place], "o" if in_place else style.MARKERS[place])
+        if not in_place and (partition.k > 1 or partition.coverage < 1):
+            entries.insert(place, (dots, style.short(partition.names[cluster])))
     if entries:
         style.legend(ax, entries, markerscale=(36 / area) ** 0.5, handletextpad=0.1)
+    if in_place:
+        names = [style.short(name, 22 if len(shown) <= 40 else 12) for name in partition.names[shown]]
+        style.enlarge(ax, *np.multiply((1.15, 1), min(4.5 + sum(len(name) + 3 for name in names) / 250, 6.5)))
+        name_in_place(ax, points, middles, names, colours)
+
+
+def _middle(rows: Floats) -> Floats:
+    return np.asarray(rows[np.abs(rows - np.median(rows, axis=0)).sum(axis=1).argmin()])
 
 
 def _plane(sketch: Sketch, ax: Axes) -> Floats:
     points = sketch.points
     title = "The rows" + ("" if sketch.is_plane else ", flattened") + sketch.sampled(len(points))
-    if sketch.is_plane:
+    if sketch.embedding:
+        title = "The rows, on your embedding" + sketch.sampled(len(points))
+        style.describe(ax, title, *(style.short(name, 50) for name in sketch.embedding.axes))
+        ax.set(xticks=[], yticks=[])
+    elif sketch.is_plane:
         names = sketch.space.columns or ["column 0", "column 1"]
         style.describe(ax, title, *(style.short(name, 50) for name in names))
     elif points.shape[1] == 1:
@@ -61,14 +76,6 @@ def _plane(sketch: Sketch, ax: Axes) -> Floats:
         ax.set(xticks=[], yticks=[])
         ax.set_aspect("auto" if flat else "equal", "datalim")
     return points
-
-
-def _name_in_place(ax: Axes, rows: Floats, name: str) -> None:
-    if len(rows):
-        x, y = rows[np.abs(rows - np.median(rows, axis=0)).sum(axis=1).argmin()]
-        # A box, since an outline would turn the text into paths: megabytes of them in some scripts.
-        box = {"facecolor": "white", "alpha": 0.65, "linewidth": 0, "pad": 0.6}
-        ax.text(x, y, name, ha="center", va="center", fontsize=8, bbox=box, **style.LITERAL)
 
 
 def similarity(sketch: Sketch, ax: Axes) -> None:

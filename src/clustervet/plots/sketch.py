@@ -8,6 +8,7 @@ import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.display import as_text
+from clustervet.inputs.embedding import Embedding
 from clustervet.inputs.partition import Partition
 from clustervet.spaces import Space, Vectors, coordinates
 from clustervet.spaces.vectors import ANGULAR, read_dense
@@ -24,12 +25,13 @@ class Sketch:
     space: Space
     codes: Ints
     partition: Partition
+    embedding: Embedding | None  # the user's picture of the sampled rows
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, space: Space, partition: Partition) -> "Sketch":
+    def of(cls, space: Space, partition: Partition, embedding: Embedding | None = None) -> "Sketch":
         rng = np.random.default_rng(0)  # the same data always give the same picture
-        rows = rng.choice(space.n, min(space.n, _POINTS), replace=False)
+        rows = rng.choice(space.n, min(space.n, _POINTS * (3 if embedding else 1)), replace=False)
         if partition.k * _FEWEST < _MATRIX_ROWS < space.n:
             drawn = np.bincount(partition.codes[rows[:_MATRIX_ROWS]] + 1, minlength=partition.k + 1)[1:]
             rare = [
@@ -37,7 +39,8 @@ class Sketch:
             ]
             first = np.concatenate([rows[:0], *rare])
             rows = np.concatenate([first, rows[~np.isin(rows, first)]])
-        return cls(space.subset(rows), partition.codes[rows], partition)
+        picture = embedding and embedding._replace(points=embedding.points[rows])
+        return cls(space.subset(rows), partition.codes[rows], partition, picture)
 
     @property
     def is_plane(self) -> bool:
@@ -51,6 +54,8 @@ class Sketch:
     @cached_property
     def points(self) -> Floats:
         """Two coordinates a row, or one where the rows lie on a line."""
+        if self.embedding:
+            return self.embedding.points
         return read_dense(self.space.data, slice(None)) if self.is_plane else coordinates(self.space, 2)
 
     @cached_property

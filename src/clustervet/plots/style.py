@@ -15,7 +15,7 @@ from clustervet.display import as_text
 # Okabe and Ito's palette, less its yellow, which is lost on white.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#333333")
 BLUE, ORANGE, RED, INK, GREY = COLOURS[0], COLOURS[1], COLOURS[5], COLOURS[6], "#999999"
-MARKERS = "os^Dvp<>"  # eight against seven colours: 56 clusters before a pair repeats
+MARKERS = "os^Dvp<"  # one for each colour
 MOST_GROUPS = 60
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 _LONGEST = 22
@@ -23,6 +23,22 @@ _LONGEST = 22
 
 def colour(group: int) -> str:
     return COLOURS[group % len(COLOURS)]
+
+
+def unlike_colours(places: Floats) -> list[Floats]:
+    """A colour for each place, as unlike those of the places nearby as a palette of forty allows."""
+    from matplotlib import colormaps
+
+    strong_first = colormaps["tab20"]([*range(0, 20, 2), *range(1, 20, 2)]), colormaps["tab20b"](range(20))
+    palette = np.vstack(strong_first)[: max(len(places), 10), :3]
+    unlike = np.linalg.norm(palette[:, None] - palette, axis=2)
+    places, chosen = places / np.maximum(np.ptp(places, axis=0) if len(places) else 1, 1e-300), list[int]()
+    for place in places:
+        nearness = 1 / (np.linalg.norm(places[: len(chosen)] - place, axis=1) + 0.05) ** 2
+        clash = np.exp(-((unlike[:, chosen] / 0.3) ** 2)) @ nearness
+        uses = np.bincount(chosen, minlength=len(palette))
+        chosen.append(int(np.lexsort((clash, uses))[0]))
+    return list(palette[chosen])
 
 
 def short(name: Any, longest: int = _LONGEST) -> str:
@@ -75,12 +91,16 @@ def legend_below(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
 
 
 def make_room(ax: Axes, lines: int, square: bool = False) -> None:
-    """Enlarge a figure of our own to hold `lines` named rows. The caller's figures keep their size."""
+    """Enlarge the figure to hold `lines` named rows."""
+    needed = 1.8 + 0.125 * lines
+    enlarge(ax, needed * square, needed)
+
+
+def enlarge(ax: Axes, width: float, height: float) -> None:
+    """To at least these inches, if the figure is our own. The caller's figures keep their size."""
     figure = ax.get_figure()
     if figure is not None and figure.get_gid() == "clustervet":
-        width, height = figure.figure.get_size_inches()
-        needed = 1.8 + 0.125 * lines
-        figure.figure.set_size_inches(max(width, needed * square), max(height, needed))
+        figure.figure.set_size_inches(*np.maximum(figure.figure.get_size_inches(), (width, height)))
 
 
 def say(ax: Axes, title: str, reason: str) -> None:

@@ -3,6 +3,7 @@
 import math
 
 from clustervet.display import chance, counted, listed, percent
+from clustervet.report import words
 from clustervet.report.decision import Decision
 from clustervet.report.evidence import Evidence
 from clustervet.report.summary import Finding, Verdict
@@ -10,6 +11,7 @@ from clustervet.report.tables import Prose
 from clustervet.report.words import opening
 
 _WIDE = 100  # columns
+_IN_HEADLINE, _HEADLINE_ROOM = 4, 80  # clusters named, and their characters
 _ALIKE = 0.9  # adjusted Rand
 
 
@@ -17,8 +19,13 @@ def verdict(e: Evidence, decision: Decision, findings: list[Finding]) -> Verdict
     """The decision in words."""
     k, standing = e.partition.k, len(e.clusters_where("separated"))
     doubts = " ".join([f"{finding.title}." for finding in findings if finding.level == "warning"][:2])
-    verb = "stands" if standing == 1 else "stand"
-    stand = f"{standing:,} of the {k:,} clusters {verb}, with {percent(e.support)} of the rows."
+    faults, verb = _faults(e, findings), "stands" if standing == 1 else "stand"
+    stand = (
+        f"{standing:,} of {k:,} clusters {verb}{faults}."
+        if standing < k
+        else f"All {k:,} clusters stand{faults}."
+    )
+    share = f"Those that stand hold {percent(e.support)} of the rows."
     unjudged = "The others have too few rows to judge." * bool(e.untested.any())
     one_cloud = (
         f"The {k:,} clusters may be arbitrary slices of one cloud."
@@ -34,14 +41,17 @@ def verdict(e: Evidence, decision: Decision, findings: list[Finding]) -> Verdict
         "category": ("The clusters follow a category that has little to do with the rest.", doubts),
         "failed": ("The clusters could not be judged.", f"A test failed. {doubts}"),
         "too few rows": ("The clusters could not be judged.", f"They have too few rows. {doubts}"),
-        "misses the groups": ("The data hold groups, but these clusters do not follow them.", doubts),
+        "picture": ("The clusters cannot be tested in a picture.", "It makes islands even out of noise."),
+        "misses the groups": (
+            f"None of the {k:,} clusters stands{faults}."
+            if e.merging and e.merging.k > 1
+            else "The data hold groups, but these clusters do not follow them.",
+            doubts,
+        ),
         "distinct": (f"The {k:,} clusters are distinct groups.", distinct)
         if standing == k
-        else (stand, unjudged),
-        "in part": (
-            f"The {k:,} clusters stand, but need a second look." if standing == k else stand,
-            doubts or unjudged,
-        ),
+        else (stand, f"{share} {unjudged}"),
+        "in part": (stand, f"{share} {unjudged or doubts * (not faults)}"),
     }[decision.ground]
     close = f" This is a borderline case: the evidence of groups ({chance(e.pvalue)}) is near the line."
     return Verdict(
@@ -51,6 +61,22 @@ def verdict(e: Evidence, decision: Decision, findings: list[Finding]) -> Verdict
         decision.support,
         decision.borderline,
     )
+
+
+def _faults(e: Evidence, findings: list[Finding]) -> str:
+    """What the headline says after the count of the clusters that stand."""
+    warnings = [finding for finding in findings if finding.level == "warning"]
+    codes, groups = {finding.code for finding in warnings}, e.joined
+    if "joined" in codes and e.merging and not {*e.lumped} >= {name for group in groups for name in group}:
+        named = [listed(group) for group in groups]
+        if len(groups) > 2 or max(map(len, groups)) > _IN_HEADLINE or len("".join(named)) > _HEADLINE_ROOM:
+            return f"; merged, they make {counted(e.merging.k, 'cluster')}"
+        return f"; {named[0]} are one group" + "".join(f", as are {more}" for more in named[1:])
+    if "hides_groups" in codes:
+        few = len(e.lumped) <= _IN_HEADLINE and len(listed(e.lumped)) <= _HEADLINE_ROOM
+        named_or_counted = words.clusters(e.lumped) if few else counted(len(e.lumped), "cluster")
+        return f"; {named_or_counted} {'holds' if len(e.lumped) == 1 else 'hold'} several groups"
+    return f"; {warnings[0].title[0].lower()}{warnings[0].title[1:]}" if warnings else ""
 
 
 def scope(e: Evidence) -> str:
@@ -73,7 +99,21 @@ def answers(e: Evidence, decision: Decision) -> Prose:
     return Prose({"question": list(asked), "answer": list(asked.values())})
 
 
+def in_figures(e: Evidence) -> str:
+    """The silhouette, and the match with known classes, in one line."""
+    silhouette = (
+        "undefined" if e.silhouette.reason else f"{'about ' * e.silhouette.estimated}{e.silhouette.value:.2f}"
+    )
+    rand = e.scores.get("adjusted_rand", math.nan)
+    matched = (
+        "" if math.isnan(rand) else f", and the adjusted Rand index against the known classes {rand:.2f}"
+    )
+    return f"The silhouette is {silhouette}{matched}."
+
+
 def _structure(e: Evidence, decision: Decision) -> str:
+    if e.picture:
+        return "Not tested: a picture cannot tell."
     if e.tendency is None:
         return "The test for groups failed."
     if e.tendency.clustered:
@@ -87,6 +127,8 @@ def _structure(e: Evidence, decision: Decision) -> str:
 def _count(e: Evidence, decision: Decision) -> str:
     if decision.has_groups is False:
         return "One, as far as the data show."
+    if e.picture:
+        return "Not tested."
     found = e.choice if e.choice and e.choice.k > 1 else None
     if e.is_clean:
         others = [level.k for level in found.levels if level.k != e.partition.k] if found else []
@@ -94,7 +136,11 @@ def _count(e: Evidence, decision: Decision) -> str:
     if found is None:
         return "Not known: a search without the labels finds no clustering to trust."
     others = [level.k for level in found.levels if level.k != found.k]
-    return f"A search settles on {found.k}." + f" Other levels have {listed(others)} clusters." * bool(others)
+    merged = f"Merging leaves {e.merging.k:,}. " if e.merging else ""
+    return (
+        f"{merged}A search settles on {found.k}."
+        + f" Other levels have {listed(others)} clusters." * bool(others)
+    )
 
 
 def _fit(e: Evidence, decision: Decision) -> str:
@@ -124,6 +170,8 @@ def _match(e: Evidence) -> str:
 def _alternative(e: Evidence, decision: Decision) -> str:
     if decision.has_groups is False:
         return "None can be, without groups to find."
+    if e.picture:
+        return "Not tested."
     if (other := e.alternative) is None:
         return "This is the best that the search found." if e.choice else "Not known: the search failed."
     if "better_clustering" in decision.findings:

@@ -13,11 +13,11 @@ from clustervet.indices import INDICES
 from clustervet.inputs.labels import as_labels
 from clustervet.inputs.partition import Partition
 from clustervet.inputs.points import is_sparse
-from clustervet.report.profiles import Moments
 from clustervet.report.subject import Subject
 from clustervet.spaces import as_space
 from clustervet.spaces.others import MixedSpace
 from clustervet.spaces.vectors import read_dense
+from clustervet.summaries.moments import Moments
 from clustervet.summaries.neighbours import neighbours
 
 _BY_UNITS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "correlation")
@@ -91,7 +91,7 @@ def outliers(subject: Subject) -> list[Outlier]:
         squares = (offsets / (offsets[top[0]] or 1)) ** 2
         if squares[top[:count]].sum() > squares.sum() / 2:
             found += [
-                Outlier(row, subject.row_name(row), name, float(column[row]))
+                Outlier(row, subject.row_name(row), name, subject.own_units.cell(row, name, column[row]))
                 for row in known[top[:count]].tolist()
             ]
     return found

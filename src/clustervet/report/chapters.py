@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
-from clustervet.display import chance, counted, percent, show
+from clustervet.display import chance, counted, name_of, percent, show
 from clustervet.indices import INDICES, Index
+from clustervet.report import traits
 from clustervet.report.decision import Decision
 from clustervet.report.evidence import Evidence
-from clustervet.report.profiles import as_prose
 from clustervet.report.summary import Block, Chapter, Figure
-from clustervet.report.tables import Prose, Rounded
+from clustervet.report.tables import Lines, Prose, Rounded
 
 KIND_TITLES = {
     "internal": "Fit to the data",
@@ -28,7 +29,12 @@ _CLUSTER_COLUMNS = {
     "class": "main class",
     "purity": "purity",
 }
+_GLANCED = {"cluster": "cluster", "size": "size", "grade": "border"}
+_AT_A_GLANCE, _ROOMY = 40, 8  # clusters that get a line in a terminal; and that get as many as they need
 _CAPTIONS = {
+    "embedding": "The picture is yours. Every test ran in the features, and none in the picture.",
+    "merges": "The weakest boundary goes first, and the new cluster is judged again. A small p would be a valley.",
+    "profiles": "Each cluster against the other rows. Red is high, and blue is low.",
     "projection": "Flattening loses detail: clusters that overlap here may be apart in the full table.",
     "silhouette": "Each row's fit to its cluster, from -1 to 1. Wide, even bands are compact clusters.",
     "similarity": "Distinct clusters are dark squares on the diagonal, with light between them.",
@@ -50,6 +56,7 @@ def chapters(e: Evidence, decision: Decision) -> list[Chapter]:
     """Those that have something to show."""
     parts = {
         "The clusters": _clusters(e),
+        "Clusters to merge": _merging(e),
         "What sets each cluster apart": _profiles(e, decision),
         "Rows most likely misplaced": _misplaced(e, decision),
         "Known classes": _classes(e),
@@ -58,6 +65,10 @@ def chapters(e: Evidence, decision: Decision) -> list[Chapter]:
         "Indices": _indices(e),
     }
     return [Chapter(title, blocks) for title, part in parts.items() if (blocks := list(part))]
+
+
+def picture(e: Evidence) -> Figure:
+    return Figure("projection", _CAPTIONS["embedding" if e.sketch.embedding else "projection"])
 
 
 def _figures(*kinds: str) -> list[Figure]:
@@ -78,14 +89,47 @@ def _clusters(e: Evidence) -> Blocks:
         if "border" in columns:
             yield 'Border: the weakest with a neighbour. A cluster stands if that is a "gap", or "touching" but thin.'
         yield from [" ".join(e.separation.notes)] if e.separation and e.separation.notes else []
-    yield from _figures("projection", *["silhouette"] * (not e.silhouette.reason))
+
+
+def _merging(e: Evidence) -> Blocks:
+    if e.merging:
+        first, *more = e.merging.steps
+        yield e.merging.verdict + f" No valley shows between them ({chance(first.pvalue)})." * (not more)
+        yield from _figures("merges") if more else []
 
 
 def _profiles(e: Evidence, decision: Decision) -> Blocks:
-    if e.traits is not None:
-        yield as_prose(e.traits, e.partition.names[e.shown].tolist())
+    names = e.partition.names[e.shown].tolist()
+    if e.profiles:
+        found = e.profiles.by_cluster()
+        heading = "what stands out (mean or share of the rows, against the other clusters)"
+        yield from _figures("profiles") if e.profiles.columns else []
+        yield Prose({"cluster": names, heading: [traits.in_full(found[name]) for name in names]})
         if decision.has_groups is False:
             yield "Slices of one cloud differ too, so these differences do not make the clusters real."
+    if e.examples:
+        quoted = any(example.text for example in e.examples)
+        cells = {
+            name: [f"“{one.text}”" if quoted else name_of(one.row) for one in own]
+            for name, own in groupby(e.examples, lambda example: example.cluster)
+        }
+        rows = [(" " if quoted else "; ").join(own) for own in cells.values()]
+        yield Prose({"cluster": list(cells), "typical rows": rows})
+
+
+def glance(e: Evidence) -> Blocks:
+    """A line for each of the largest clusters."""
+    if e.partition.k < 2:
+        return
+    places, found = e.partition.largest(_AT_A_GLANCE), e.profiles.by_cluster() if e.profiles else {}
+    columns = {
+        title: e.clusters[name][places] for name, title in _GLANCED.items() if name in e.clusters.columns
+    }
+    roomy = len(places) <= _ROOMY and not (e.profiles and {"marker", "keyword"} & {*e.profiles.kinds})
+    worded = traits.in_full if roomy else traits.in_brief
+    described = [worded(found[name]) if found else "" for name in columns["cluster"].tolist()]
+    cut = f"The {len(places)} largest of {e.partition.k:,} clusters" * (len(places) < e.partition.k)
+    yield (Prose if roomy else Lines)(columns | {"what stands out" * bool(found): described}, cut)
 
 
 def _misplaced(e: Evidence, decision: Decision) -> Blocks:
@@ -148,6 +192,7 @@ def _resampling(e: Evidence, decision: Decision) -> Blocks:
 
 
 def _indices(e: Evidence) -> Blocks:
+    yield from _figures("silhouette") if not e.silhouette.reason else []
     scores, undefined = e.scores, dict[str, list[str]]()
     for kind, title in KIND_TITLES.items():
         indices = [

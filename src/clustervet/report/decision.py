@@ -48,6 +48,8 @@ def decide(e: Evidence) -> Decision:
 
 def _status(e: Evidence, has_groups: bool | None, warned: bool) -> tuple[Status, str]:
     k = e.partition.k
+    if e.picture:
+        return "untested", "picture"
     if not k:
         return "unsupported", "all noise"
     if has_groups is False:
@@ -75,9 +77,10 @@ def _is_untested(e: Evidence, below: float = math.inf) -> bool:
 
 def _findings(e: Evidence, has_groups: bool | None) -> dict[str, Level]:
     """Where there are no groups, how the clusters fall short of them is beside the point."""
-    near, judged, several = e.neighbourhood, has_groups is not False, e.partition.k > 1
+    near, judged, several = e.neighbourhood, has_groups is not False and not e.picture, e.partition.k > 1
     warnings = {
-        "no_groups": not judged,
+        "picture": e.picture,
+        "no_groups": has_groups is False,
         "dominant_column": e.dominance,
         "restates_category": e.restatement
         and (e.is_split_by_category or (e.restatement.feature and not e.is_clean)),

@@ -1,13 +1,16 @@
 """The results of every analysis of one clustering."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from clustervet.analyses.choose_k import Choice
 from clustervet.analyses.hierarchy import Hierarchy
+from clustervet.analyses.merge import Merging
+from clustervet.analyses.profiles import Profiles, Trait
 from clustervet.analyses.separation import Separation
 from clustervet.analyses.significance import Significance
 from clustervet.analyses.silhouette import Silhouette
@@ -15,14 +18,22 @@ from clustervet.analyses.stability import Stability
 from clustervet.analyses.tendency import Tendency
 from clustervet.arrays import Bools, Ints
 from clustervet.display import Table
-from clustervet.display.render import MAX_ROWS
 from clustervet.engine import Scores
 from clustervet.inputs.partition import Partition
 from clustervet.plots.sketch import Sketch
 from clustervet.report.alternative import Alternative
 from clustervet.report.causes import Dominance, Outlier, Restatement
 from clustervet.report.neighbourhood import Neighbourhood
-from clustervet.report.profiles import Trait
+
+SHOWN = 120  # clusters, the largest, that a page has room for
+
+
+class Example(NamedTuple):
+    """A typical row of a cluster, by its name, and the start of its text if it has one."""
+
+    cluster: Any
+    row: Any
+    text: str | None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -34,29 +45,32 @@ class Evidence:
     metric: str
     sparse: bool
     context: list[str]
+    picture: list[str]  # the features that are a t-SNE's or UMAP's axes, in which nothing is tested
+    is_nameless: bool
     method: str | None  # how the labels were found, if they were not given
     is_own_pick: bool  # whether the search chose them freely
-    pvalue: float  # of the evidence of groups: the search's or the labels' own, whichever is less
-    has_groups: bool
-    overlapping: bool  # whether the labels name classes that differ, but mingle
+    pvalue: float = math.nan  # of the evidence of groups: the search's or the labels' own, whichever is less
+    has_groups: bool = False
+    overlapping: bool = False  # whether the labels name classes that differ, but mingle
     partition: Partition
     scores: Scores
     silhouette: Silhouette
     sketch: Sketch
-    traits: list[Trait] | None
+    profiles: Profiles | None
+    examples: list[Example] | None
     neighbourhood: Neighbourhood | None
     outliers: list[Outlier] | None
     dominance: Dominance | None
     restatement: Restatement | None
     category_share: float | None
     tendency: Tendency | None
-    separation: Separation | None
-    choice: Choice | None
-    alternative: Alternative | None
-    significance: Significance | None
-    stability: Stability | None
-    hierarchy: Hierarchy | None
-    notes: list[str]
+    separation: Separation | None = None
+    merging: Merging | None = None
+    choice: Choice | None = None
+    alternative: Alternative | None = None
+    significance: Significance | None = None
+    stability: Stability | None = None
+    hierarchy: Hierarchy | None = None
     failures: dict[str, str]
 
     @cached_property
@@ -78,7 +92,11 @@ class Evidence:
 
     @property
     def shown(self) -> Ints:
-        return shown_clusters(self.partition)
+        return self.partition.largest(SHOWN)
+
+    @property
+    def traits(self) -> list[Trait]:
+        return self.profiles.traits if self.profiles else []
 
     @property
     def noise(self) -> float:
@@ -101,20 +119,13 @@ class Evidence:
     def untested(self) -> Bools:
         return np.isnan(self.clusters["pvalue"]) if self.separation else np.ones(self.partition.k, bool)
 
-    @cached_property
+    @property
     def joined(self) -> list[list[Any]]:
-        """Sets of clusters with no valley between one and the next."""
-        if not (self.separation and len(self.separation.joined)):
-            return []
-        from scipy.cluster.hierarchy import DisjointSet
-
-        names, pairs = self.partition.names.tolist(), self.separation.joined
-        sets, groups = DisjointSet(names), dict[Any, list[Any]]()
-        for first, second in zip(pairs["first"].tolist(), pairs["second"].tolist(), strict=True):
-            sets.merge(first, second)
-        for name in names:
-            groups.setdefault(sets[name], []).append(name)
-        return [group for group in groups.values() if len(group) > 1]
+        """Sets of clusters that no boundary parts: those that merging makes, or else the pairs with no valley."""
+        if self.merging:
+            return list(self.merging.groups.values())
+        pairs = self.separation.joined if self.separation else {"first": (), "second": ()}
+        return [list(pair) for pair in zip(pairs["first"], pairs["second"], strict=True)]
 
     @property
     def is_clean(self) -> bool:
@@ -129,8 +140,3 @@ class Evidence:
 
     def _named(self, chosen: Bools) -> list[Any]:
         return list(self.partition.names[chosen].tolist())
-
-
-def shown_clusters(partition: Partition) -> Ints:
-    """Those that a page has room for: the largest, in their own order."""
-    return np.sort(np.argsort(-partition.sizes, kind="stable")[:MAX_ROWS])

@@ -60,6 +60,17 @@ def no_groups(e: Evidence) -> Wordings:
 
 
 @worded
+def picture(e: Evidence) -> Wordings:
+    yield Wording(
+        f"The columns {listed(e.picture, 3)} are a picture of the data",
+        "t-SNE, UMAP and their kin make islands even out of noise, so a gap in them is no evidence of groups, and the "
+        "indices flatter the clusters.",
+        "Vet the same labels in the features that the picture was drawn from, such as the principal components, and "
+        "pass the picture as the embedding, to draw on.",
+    )
+
+
+@worded
 def outliers(e: Evidence) -> Wordings:
     found = e.outliers or []
     rows = list(dict.fromkeys(outlier.row for outlier in found))
@@ -115,7 +126,11 @@ def joined(e: Evidence) -> Wordings:
     evidence = (
         "No gap or thin region shows between them: they are slices of one group, or groups that overlap."
     )
-    merge = "Merge them, or ask for fewer clusters. Keep them apart only if the split is of use to you."
+    left = f", which leaves {counted(e.merging.k, 'cluster')}" if e.merging else ""
+    merge = (
+        f"Take the merged labels{left} (--save-labels, or report.merged.labels in Python). "
+        "Keep a split only if it is of use to you."
+    )
     recut = "Their border may be in the wrong place, since gaps run inside them. Try another algorithm."
     if len(e.joined) > _OF_A_KIND:
         names = tuple(name for group in e.joined for name in group)

@@ -9,31 +9,36 @@ import numpy as np
 
 from clustervet.analyses.choose_k import Choice, choice_of
 from clustervet.analyses.hierarchy import Hierarchy, hierarchy
+from clustervet.analyses.merge import merging_of
+from clustervet.analyses.profiles import profiles, typical_rows
 from clustervet.analyses.separation import separation_of
 from clustervet.analyses.significance import significance
 from clustervet.analyses.silhouette import Silhouette
 from clustervet.analyses.stability import stability
 from clustervet.analyses.subsample import rows_to_refit
 from clustervet.analyses.tendency import Tendency, tendency_of
-from clustervet.arrays import Floats
+from clustervet.arrays import Floats, Ints
 from clustervet.clusterers import Clusterer, Pool
 from clustervet.clusterers.sweep import FIRST_KS, Sweep, as_ks
 from clustervet.engine import Scores
 from clustervet.evidence import LEVEL, Judge, mingles
 from clustervet.geometry import MOST_ROWS, Geometry, rows_to_see
+from clustervet.inputs.labels import Labels
 from clustervet.inputs.partition import Partition
 from clustervet.inputs.points import is_sparse
 from clustervet.plots.sketch import Sketch
-from clustervet.report import causes, profiles
+from clustervet.report import causes
 from clustervet.report.alternative import Alternative
-from clustervet.report.evidence import Evidence, shown_clusters
+from clustervet.report.evidence import SHOWN, Evidence, Example
 from clustervet.report.neighbourhood import neighbourhood
 from clustervet.report.subject import Subject
 from clustervet.summaries.linkage import LINKAGES
+from clustervet.summaries.moments import moments
 
 T = TypeVar("T")
 _TREE_ROWS, _REFITTED_ROWS = 3000, 2000
 _NULL_DRAWS = 99
+_QUOTED = 300  # characters of a text
 
 
 class Inquiry:
@@ -75,35 +80,38 @@ class Inquiry:
         self.method = self.choice.method
         return self.choice.labels
 
-    def evidence(self, partition: Partition, scores: Scores, silhouette: Silhouette) -> Evidence:
+    def evidence(
+        self, partition: Partition, labels: Labels, scores: Scores, silhouette: Silhouette
+    ) -> Evidence:
         self.sample_size = rows_to_see(partition.mass)
         subject, space, attempt, geometry = self.subject, self.space, self.attempt, self.pool.geometry
         scored = partition.k > 1 and not silhouette.reason
-        tendency = attempt("tendency", tendency_of, self.pool, self.rng("tendency"))
+        tendency = attempt("tendency", tendency_of, self.pool, self.rng("tendency"), when=not subject.picture)
         return Evidence(
             rows=space.n,
             columns=None if space.metric == "precomputed" else space.data.shape[1],
             metric=space.metric,
             sparse=is_sparse(space.data),
             context=list(subject.context),
+            picture=subject.picture,
+            is_nameless=subject.is_nameless,
             method=self.method,
             is_own_pick=bool(self.choice and not self.clusterer),
             partition=partition,
             scores=scores,
             silhouette=silhouette,
-            sketch=Sketch.of(space, partition),
+            sketch=Sketch.of(space, partition, subject.embedding),
             tendency=tendency,
-            **self._boundaries(partition, tendency),
+            **({} if subject.picture else self._boundaries(partition, labels, tendency)),
             neighbourhood=attempt(
                 "neighbours", neighbourhood, subject, partition, silhouette, geometry, when=scored
             ),
             **self._columns(partition),
-            **self._refits(partition, tendency),
-            notes=subject.notes,
+            **({} if subject.picture else self._refits(partition, tendency)),
             failures=self.failures,
         )
 
-    def _boundaries(self, partition: Partition, tendency: Tendency | None) -> dict[str, Any]:
+    def _boundaries(self, partition: Partition, labels: Labels, tendency: Tendency | None) -> dict[str, Any]:
         """The labels may show groups that the blind search misses, unless they come from that search."""
         judge, attempt, given = self.pool.judge, self.attempt, self.choice is None
         codes = judge.geometry.read(partition.codes)
@@ -112,13 +120,16 @@ class Inquiry:
         has_groups = pvalue <= LEVEL
         may_overlap = given and not self.clusterer and (has_groups or found.support > 0.5)
         choice = self.choice or attempt("search", choice_of, self.pool, self.rng("search"))
+        separation = attempt(
+            "separation", separation_of, judge, partition, found, has_groups, when=partition.k
+        )
+        to_join = has_groups and separation and len(separation.joined)
         return {
             "pvalue": pvalue,
             "has_groups": has_groups,
             "overlapping": may_overlap and mingles(judge.geometry, codes),
-            "separation": attempt(
-                "separation", separation_of, judge, partition, found, has_groups, when=partition.k
-            ),
+            "separation": separation,
+            "merging": attempt("merge", merging_of, judge, labels, partition, True, when=to_join),
             "choice": choice,
             "alternative": attempt(
                 "alternative", Alternative.of, self.pool, choice, partition, when=given and choice
@@ -128,25 +139,32 @@ class Inquiry:
     def _columns(self, partition: Partition) -> dict[str, Any]:
         """How the columns make the clusters."""
         subject, attempt, geometry, several = self.subject, self.attempt, self.pool.geometry, partition.k > 1
-        shown, has_columns = shown_clusters(partition), self.space.metric != "precomputed"
+        shown = partition.largest(SHOWN)
         numeric = subject.numbers is not None and partition.k
         outliers, codes = attempt("outliers", causes.outliers, subject), partition.codes.copy()
         codes[[outlier.place for outlier in outliers or ()]] = -1  # they would swamp the means and variances
-        moments = attempt(
-            "means", profiles.moments, subject.numbers, replace(partition, codes=codes), shown, when=numeric
-        )
-        described = several and (has_columns or subject.context)
+        tame = replace(partition, codes=codes)
+        spreads = attempt("means", moments, subject.numbers, tame, shown, when=numeric)
         return {
-            "traits": attempt(
-                "profiles", profiles.traits, subject, partition, shown, moments, when=described
+            "profiles": attempt(
+                "profiles", profiles, subject.descriptors, tame, when=several and subject.descriptors
             ),
+            "examples": attempt("examples", self._examples, partition, shown, when=several),
             "outliers": outliers,
-            "dominance": attempt("units", causes.dominance, subject, moments, when=moments),
+            "dominance": attempt("units", causes.dominance, subject, spreads, when=spreads),
             "category_share": attempt("mixture", causes.category_share, geometry),
             "restatement": attempt(
                 "categories", causes.restatement, subject, partition, geometry, when=several
             ),
         }
+
+    def _examples(self, partition: Partition, shown: Ints) -> list[Example]:
+        texts, found = self.subject.descriptors.texts, typical_rows(self.pool.geometry, partition, shown)
+        return [
+            Example(name, self.subject.row_name(row), None if texts is None else texts[row][:_QUOTED])
+            for name, rows in zip(partition.names[shown].tolist(), found, strict=True)
+            for row in rows.tolist()
+        ]
 
     def _refits(self, partition: Partition, tendency: Tendency | None) -> dict[str, Any]:
         """What takes the algorithm, to run it again."""

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from clustervet.display import Table, as_text, name_of
-from clustervet.display.render import MAX_ROWS
+from clustervet.report.evidence import SHOWN
 from clustervet.report.summary import Block, Figure, Summary
 from clustervet.report.tables import Prose
 from clustervet.report.text import caption
@@ -24,7 +24,8 @@ def as_html(summary: Summary, draw: Callable[[str], "Axes"], whole: bool = True)
     """The page; or, for a notebook, only its body and style. `draw` draws a kind of figure."""
     chapters = [(title, _runs(blocks, draw)) for title, blocks in summary.chapters]
     template = _templates().get_template("page.html" if whole else "report.html")
-    return template.render(summary._asdict(), chapters=chapters)
+    picture = summary.picture and _figure(summary.picture, draw)
+    return template.render(summary._asdict(), chapters=chapters, picture=picture)
 
 
 @cache
@@ -68,7 +69,7 @@ def _table(table: Table) -> dict[str, Any]:
             (kind, _cut(cell if kind == "prose" else name_of(cell)))
             for kind, cell in zip(kinds, row, strict=True)
         ]
-        for row in [table.columns, *table.cells(MAX_ROWS)]
+        for row in [table.columns, *table.cells(SHOWN)]
     )
     return {"caption": caption(table), "head": head, "rows": rows, "prose": isinstance(table, Prose)}
 

@@ -7,22 +7,28 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from importlib.metadata import version
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from clustervet.analyses.merge import Merging
+from clustervet.analyses.profiles import Trait
 from clustervet.arrays import Array
 from clustervet.display import Result, Table, name_of, plain
 from clustervet.engine import Scores
 from clustervet.errors import InputError
 from clustervet.plots import plot
 from clustervet.report import answers
-from clustervet.report.chapters import chapters
+from clustervet.report.advice import next_steps
+from clustervet.report.chapters import chapters, glance, picture
 from clustervet.report.decision import Decision, decide
-from clustervet.report.evidence import Evidence
+from clustervet.report.evidence import Evidence, Example
 from clustervet.report.findings import findings
 from clustervet.report.page import as_html
 from clustervet.report.summary import Block, Chapter, Finding, Summary, Verdict
-from clustervet.report.text import as_markdown, as_terminal
+from clustervet.report.text import as_markdown, as_screen, as_terminal
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,6 +60,14 @@ class Report(Result):
         With each cluster's `grade`.
     labels : array
         Each row's cluster, as given or as found.
+    merged : Merging or None
+        Where clusters should be joined, what `merge` makes of them: `.labels`, `.mapping`, `.k` and `.steps`.
+    markers : Table
+        What sets each cluster apart, the strongest first: `cluster`, `column`, `level` (of a category), the means
+        `inside` and `outside`, their difference in standard deviations (`effect`), `share_inside`, `share_outside`
+        and `kind`.
+    keywords, examples : dict
+        For each cluster, its keywords or the names of its markers; and its typical rows, with `.row` and `.text`.
     evidence : Evidence
         The result of each analysis: `.tendency`, `.separation`, `.choice`, `.silhouette`, `.stability`...
     settings : mapping
@@ -63,6 +77,7 @@ class Report(Result):
     evidence: Evidence
     labels: Array
     settings: Mapping[str, Any]
+    notes: tuple[str, ...]
     record: "Record | None" = None  # how the table was read from a file
     inputs: tuple[Path, ...] = ()  # files that `save` must not replace
 
@@ -94,20 +109,57 @@ class Report(Result):
     def clusters(self) -> Table:
         return self.evidence.clusters
 
+    @cached_property
+    def merged(self) -> Merging | None:
+        merging = self.evidence.merging
+        if merging is None or len(merging.labels) == len(self.labels):
+            return merging
+        labels = self.labels.copy()  # some rows were dropped
+        for new, olds in merging.groups.items():
+            labels[np.isin(self.labels, olds)] = new
+        return replace(merging, labels=labels)
+
+    @property
+    def markers(self) -> Table:
+        columns = {name: [getattr(trait, name) for trait in self.evidence.traits] for name in Trait._fields}
+        return Table(columns, "Markers", labels=("column", "level"))
+
+    @property
+    def keywords(self) -> dict[Any, list[str]]:
+        found = self.evidence.profiles.by_cluster() if self.evidence.profiles else {}
+        return {
+            name: [t.column for t in own if t.kind in ("keyword", "marker")] for name, own in found.items()
+        }
+
+    @property
+    def examples(self) -> dict[Any, list[Example]]:
+        return {
+            name: list(own) for name, own in groupby(self.evidence.examples or (), lambda one: one.cluster)
+        }
+
     @property
     def parts(self) -> list[Any]:
         """The results that `plot` can draw."""
         e = self.evidence
         analyses = (getattr(e, name) for name in _ANALYSES)
-        return [e.sketch, e.silhouette, e.scores, *analyses, e.alternative and e.alternative.comparison]
+        return [
+            e.sketch,
+            e.silhouette,
+            e.scores,
+            e.profiles,
+            e.merging,
+            *analyses,
+            e.alternative and e.alternative.comparison,
+        ]
 
     def summary(self) -> Summary:
         """What the terminal, a notebook, HTML and Markdown all show."""
         e, record = self.evidence, self.record
-        made: list[Block] = [" ".join(record.describe())] if record else []
+        read = record.describe() if record else []
+        made: list[Block] = [" ".join(read)] if record else []
         settings = "; ".join(f"{name}: {name_of(value)}" for name, value in self.settings.items())
         made += [
-            *e.notes,
+            *self.notes,
             f"Settings. {settings}.",
             f"Versions. {'; '.join(map(' '.join, _versions().items()))}.",
         ]
@@ -121,6 +173,9 @@ class Report(Result):
                 *chapters(e, self.decision),
                 Chapter("How this was made", made),
             ],
+            steps=next_steps(e, self.decision, self.findings),
+            picture=picture(e),
+            glance=[" ".join([answers.scope(e), answers.in_figures(e), *read[1:], *self.notes]), *glance(e)],
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -141,12 +196,14 @@ class Report(Result):
             "reasons": e.scores.reasons,
             "infinite": [name for name, value in e.scores.items() if math.isinf(value)],
             "clusters": self.clusters,
-            "traits": e.traits,
+            "traits": e.profiles and e.traits,
+            "examples": e.examples,
+            "merged": _without_rows(e.merging),
             "neighbourhood": e.neighbourhood,
             "contingency": e.scores.contingency,
             **{name: _without_rows(getattr(e, name)) for name in _ANALYSES},
             "rival": e.alternative,
-            "notes": e.notes,
+            "notes": self.notes,
             "failures": e.failures,
             "input": self.record,
             "settings": self.settings,
@@ -160,6 +217,10 @@ class Report(Result):
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=1, allow_nan=False) + "\n"
+
+    def to_text(self) -> str:
+        """The whole report, as a terminal shows it. Printing a report gives only its first screen."""
+        return as_terminal(self.summary())
 
     def to_markdown(self) -> str:
         return as_markdown(self.summary())
@@ -176,7 +237,9 @@ class Report(Result):
         return Path(path)
 
     def __repr__(self) -> str:
-        return as_terminal(self.summary())
+        return as_screen(
+            self.summary(), 'For the rest: print(report.to_text()), or report.save("report.html").'
+        )
 
     def _repr_html_(self) -> str:
         return as_html(self.summary(), partial(plot, self), whole=False)

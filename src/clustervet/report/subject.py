@@ -1,24 +1,37 @@
 """The table that a report is about: its space, and its columns and rows as the user knows them."""
 
+import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from clustervet.arrays import Ints
 from clustervet.clusterers.pipelines import selects_columns, through_pipeline
 from clustervet.display import listed
 from clustervet.errors import InputError
-from clustervet.inputs.partition import Partition, as_partition
-from clustervet.inputs.points import as_floats, as_frame, is_numeric, stacked_floats
-from clustervet.inputs.rows import check_aligned, check_length
+from clustervet.inputs.annotated import is_anndata, opened
+from clustervet.inputs.descriptors import Columns, Descriptors, as_descriptors, encoded
+from clustervet.inputs.embedding import Embedding, as_embedding, picture_columns
+from clustervet.inputs.partition import Partition
+from clustervet.inputs.points import as_frame, is_amount, is_numeric, stacked_floats
+from clustervet.inputs.preparation import prepared
+from clustervet.inputs.rows import check_aligned, check_length, check_not_shuffled, column_of
 from clustervet.spaces import Metric, Space, as_space, without_labels
 from clustervet.spaces.choose import metric_name
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOST_LEVELS = 100
+_NUMBERED = re.compile(r"(column|col|x|v|pc|dim|emb(edding)?|feature|x_\w+)?[\W_]*\d+\]?", re.IGNORECASE)
+
+
+class Scaled(NamedTuple):
+    """A `table` that was scaled before it came here, and the same cells in their `own_units`."""
+
+    table: Any
+    own_units: Any
 
 
 @dataclass(frozen=True)
@@ -26,7 +39,7 @@ class Subject:
     """`numbers` has a column for each of `names`; it may be sparse or hold NaN, and is None if there is none.
 
     `categories` are the features that are not numbers, and `context` the columns that are not features.
-    The levels of a numeric one are its values, as floats.
+    The levels of a numeric one are its values, as floats. `kept` says which of the `given_rows` the space holds.
     """
 
     table: Any
@@ -35,33 +48,64 @@ class Subject:
     names: list[str]
     categories: dict[str, Partition]
     context: dict[str, Partition]
+    own_units: Descriptors
+    descriptors: Descriptors
+    embedding: Embedding | None
+    picture: list[str]  # the features that are the axes of a t-SNE or UMAP
+    kept: Ints
+    given_rows: int
     row_name: Callable[[int], Any]
     notes: list[str]
 
+    @property
+    def is_nameless(self) -> bool:
+        """Whether only numbered columns describe the clusters."""
+        names = (name for table in self.descriptors.tables for name in table.names[:2])
+        return not self.descriptors.categories and all(_NUMBERED.fullmatch(name) for name in names)
 
-def take_columns(X: Any, **arguments: Any) -> tuple[Any, list[Any]]:
-    """Replace each argument that is text by that column of the frame `X`, which then loses it."""
-    named = {role: name for role, name in arguments.items() if isinstance(name, str)}
-    frame = as_frame(X) if named else None
-    for role, name in named.items():
-        if frame is None or name not in frame.columns:
-            found = "X is not a frame" if frame is None else f"X has {listed(frame.columns, 12)}"
-            raise InputError(
-                f"{role}={name!r} names no column: {found}. Give a column's name, or its values."
-            )
-        arguments[role] = frame[name]
-    return X if frame is None else frame.drop(columns=list(named.values())), list(arguments.values())
+    def of_kept(self, argument: str, values: Any) -> Any:
+        """A value for each row given, less those of the rows that were dropped."""
+        if values is None or len(self.kept) == self.given_rows:
+            return values
+        check_length(argument, len(values), self.given_rows)
+        return values.iloc[self.kept] if hasattr(values, "iloc") else np.asarray(values)[self.kept]
 
 
 def as_subject(
-    X: Any, metric: Metric, context: Any, columns: Any, row_names: Any, labellings: list[Any], clusterer: Any
+    X: Any,
+    labellings: list[Any],
+    clusterer: Any,
+    *,
+    metric: Metric,
+    scale: str | None,
+    missing: str | None,
+    context: Any,
+    describe: Any,
+    embedding: Any,
+    columns: Any,
+    row_names: Any,
 ) -> tuple[Subject, Any]:
     """Check `X`. Under a numeric metric, a frame's text and dates are set aside as context.
 
     Also returns what is left to fit of `clusterer`, if it is a pipeline.
     """
+    X, own_units = X if isinstance(X, Scaled) else (X, None)
     frame, aside = _context(as_frame(X), context)
+    if (
+        frame is not None
+        and isinstance(embedding, list | tuple)
+        and all(isinstance(n, str) for n in embedding)
+    ):
+        axes = {name: column_of(frame, "embedding", name) for name in embedding}
+        embedding, frame = frame[list(axes)], frame.drop(columns=list(axes))
     columns = None if columns is None else list(columns)
+    if is_anndata(describe):
+        describe = opened(describe)
+        check_not_shuffled(X=frame, describe=describe.obs)
+    elif as_frame(describe) is not None:
+        describe = without_labels(describe, "gower", labellings)[0]
+    elif columns and getattr(describe, "shape", ())[1:] == (len(columns),) != getattr(X, "shape", ())[1:]:
+        describe, columns = (describe, columns), None
     all_named = frame is not None and columns is not None and len(columns) in _widths(frame)
     frame, notes = without_labels(frame, metric, [] if all_named else labellings)
     mixed = metric_name(metric) in ("gower", "hamming") or selects_columns(clusterer)
@@ -72,18 +116,53 @@ def as_subject(
             f"Not numbers, so not in the distances: {listed(words, 8)}. They only describe the clusters; "
             'metric="gower" would use them.'
         )
-    table, clusterer, columns, steps = through_pipeline(
-        X if frame is None else frame, clusterer, metric, columns=columns
+    given = X if frame is None else frame
+    table, kept, n = given, None, 0
+    if scale is not None or missing is not None:
+        if metric_name(metric) == "precomputed":
+            raise InputError(
+                "scale and missing apply to features, not to precomputed distances. Leave them out."
+            )
+        table, kept, preparation, done = prepared(given, scale, missing)
+        n, own_units = np.shape(given)[0], replace(preparation, scalers={}).apply(given)[0]
+        columns = columns and [columns[j] for j in preparation.columns or range(len(columns))]
+        notes += done
+    piped = through_pipeline(table, clusterer, metric, columns=columns)
+    space = as_space(piped.X, metric)
+    kept, n = (np.arange(space.n), space.n) if kept is None else (kept, n)
+    numbers, names, categories = _features(space, piped.X, piped.columns)
+    if own_units is None and piped.X is not table:
+        own_units = table
+    own = (
+        Descriptors([Columns.of(numbers, names)] if numbers is not None else [], categories)
+        if own_units is None or metric_name(metric) == "hamming"
+        else as_descriptors(own_units, space.n, columns)
     )
-    space = as_space(table, metric)
-    numbers, names, categories = _features(space, table, columns)
     for name, values in aside.items():
-        check_length(f"context column {name!r}", len(values), space.n)
-    row_name = _row_namer(row_names, frame, space.n)
-    described = _encoded(aside, numbers=True)
+        check_length(f"context column {name!r}", len(values), n)
+    described, drawn = encoded(aside, numbers=True), as_embedding(embedding, n)
+    descriptors = own if describe is None else as_descriptors(describe, n)
+    if len(kept) < n:
+        described = {name: levels.subset(kept) for name, levels in described.items()}
+        descriptors = own if describe is None else descriptors.subset(kept)
+        drawn = drawn and drawn._replace(points=drawn.points[kept])
+    namer = _row_namer(row_names, frame, n)
     return Subject(
-        table, space, numbers, names, _encoded(categories), described, row_name, notes + steps
-    ), clusterer
+        table=piped.X,
+        space=space,
+        numbers=numbers,
+        names=names,
+        categories=categories,
+        context=described,
+        own_units=own,
+        descriptors=descriptors.with_context(described),
+        embedding=drawn,
+        picture=picture_columns(names),
+        kept=kept,
+        given_rows=n,
+        row_name=lambda row: namer(int(kept[row])),
+        notes=[*notes, *piped.notes, *descriptors.notes],
+    ), piped.clusterer
 
 
 def _widths(frame: "pd.DataFrame") -> tuple[int, int]:
@@ -123,7 +202,7 @@ def _word_columns(frame: "pd.DataFrame") -> list[Any]:
     return list(words) if len(words) < frame.shape[1] else []  # with no numbers, as_space points to Gower
 
 
-def _features(space: Space, X: Any, columns: Any) -> tuple[Any, list[str], dict[Any, Any]]:
+def _features(space: Space, X: Any, columns: Any) -> tuple[Any, list[str], dict[str, Partition]]:
     """The numeric features in their own units, their names, and the other features."""
     if space.metric == "precomputed":
         return None, [], {}
@@ -137,40 +216,13 @@ def _features(space: Space, X: Any, columns: Any) -> tuple[Any, list[str], dict[
     import pandas as pd
 
     frame = pd.DataFrame(X).set_axis(names, axis=1)
-    numeric = np.array(
-        [space.metric == "gower" and c.dtype.kind != "b" and is_numeric(c) for _, c in frame.items()]
-    )
+    numeric = np.array([space.metric == "gower" and is_amount(column) for _, column in frame.items()])
     numbers = stacked_floats(frame.loc[:, numeric])
     return (
         numbers if numeric.any() else None,
         list(frame.columns[numeric]),
-        dict(frame.loc[:, ~numeric].items()),
+        encoded(dict(frame.loc[:, ~numeric].items())),
     )
-
-
-def _encoded(columns: Mapping[Any, Any], numbers: bool = False) -> dict[str, Partition]:
-    """The columns that have a few values each, with missing cells as one more; with `numbers`, all numeric ones."""
-    encoded = {}
-    for name, values in columns.items():
-        import pandas as pd
-
-        column = values.to_pandas() if hasattr(type(values), "to_pandas") else pd.Series(values)
-        if numbers and is_numeric(column) and pd.api.types.infer_dtype(column) != "boolean":
-            floats = as_floats(column)
-            codes, levels = pd.factorize(np.where(np.isinf(floats), np.nan, floats), use_na_sentinel=False)
-            encoded[str(name)] = Partition(codes, levels, np.bincount(codes))
-            continue
-        codes, levels = pd.factorize(column, use_na_sentinel=False)
-        if 1 < len(levels) <= min(_MOST_LEVELS, len(codes) // 2):
-            texts = np.array(
-                [
-                    "missing" if level is None or pd.isna(level) is True else str(level) or "missing"
-                    for level in levels
-                ],
-                object,
-            )
-            encoded[str(name)] = Partition(codes, texts, as_partition(codes).sizes)
-    return encoded
 
 
 def _row_namer(given: Any, frame: "pd.DataFrame | None", n: int) -> Callable[[int], Any]:

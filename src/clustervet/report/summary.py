@@ -1,5 +1,6 @@
 """What a reader sees, before it has a format. The terminal, HTML and Markdown all show one of these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -43,9 +44,21 @@ class Chapter(NamedTuple):
     blocks: list[Block]
 
 
+class Step(NamedTuple):
+    """Something to do, and why."""
+
+    why: str
+    what: str
+
+
 class Summary(NamedTuple):
+    """The first screen holds the `verdict`, the `steps` and the `picture`; or in a terminal, the `glance`."""
+
     title: str
     scope: str
     verdict: Verdict
     findings: list[Finding]
     chapters: list[Chapter]
+    steps: Sequence[Step] = ()
+    picture: Figure | None = None
+    glance: Sequence[Block] = ()

@@ -1,4 +1,4 @@
-"""Two kinds of table that a report shows in its own way."""
+"""Kinds of table that a report shows in its own way."""
 
 import math
 
@@ -7,6 +7,10 @@ from clustervet.display import Table, percent
 
 class Prose(Table):
     """A table whose last column holds sentences, which wrap."""
+
+
+class Lines(Prose):
+    """One whose last column holds lists, which a terminal cuts to one line."""
 
 
 class Rounded(Table):

@@ -3,13 +3,15 @@
 import re
 import shutil
 import textwrap
+from collections.abc import Iterable
 
-from rich.cells import set_cell_size
+from rich.cells import cell_len, set_cell_size
 
 from clustervet.display import Table, as_text
 from clustervet.display.render import MAX_ROWS, to_terminal
-from clustervet.report.summary import Figure, Summary
-from clustervet.report.tables import Prose
+from clustervet.report.evidence import SHOWN
+from clustervet.report.summary import Block, Figure, Summary
+from clustervet.report.tables import Lines, Prose
 
 _WIDEST = 110
 # What Markdown, or GitHub's dialect of it, would read as markup, maths or a link.
@@ -18,45 +20,64 @@ _LIST_MARK = re.compile(r"^(\d*)([-+.)])(?= |$|-)")
 
 
 def caption(table: Table) -> str:
-    cut = f" (the first {MAX_ROWS} of {len(table):,} rows)" if len(table) > MAX_ROWS else ""
+    cut = f" (the first {SHOWN} of {len(table):,} rows)" if len(table) > SHOWN else ""
     return as_text(table.title + cut).strip()
 
 
-def as_terminal(summary: Summary) -> str:
-    width = _width()
-
-    def wrapped(text: str, first: str = "") -> str:
-        return textwrap.fill(as_text(text), width, initial_indent=first, subsequent_indent=" " * len(first))
-
-    def heading(text: str, rule: str = "-") -> str:
-        return f"\n{wrapped(text)}\n{rule * width}"
-
-    parts = [
-        heading(summary.verdict.headline, "=").lstrip() + "\n" + wrapped(summary.verdict.detail),
-        wrapped(summary.scope),
+def as_screen(summary: Summary, more: str) -> str:
+    """About one screen: the verdict, a glance at the evidence, and what to do next. `more` says how to get the rest."""
+    steps = [_wrapped(f"{why} {what}", "- ") for why, what in summary.steps]
+    told = {why for why, _ in summary.steps}
+    also = [
+        _wrapped(f"{finding.level.capitalize()}: {finding.title}.", "- ")
+        for finding in summary.findings
+        if f"{finding.title}." not in told
     ]
+    parts = [
+        _opening(summary),
+        *_blocks(summary.glance),
+        "\n".join(["What to do next", *steps, *also]),
+        _wrapped(more),
+    ]
+    return "\n\n".join(parts)
+
+
+def as_terminal(summary: Summary) -> str:
+    parts = [_opening(summary), _wrapped(summary.scope)]
     for finding in summary.findings:
         lead = f"{finding.level.capitalize() + ':':9}"
         lines = (
-            wrapped(finding.title, lead),
-            wrapped(finding.evidence, " " * 9),
-            wrapped(finding.advice, "Try:     "),
+            _wrapped(finding.title, lead),
+            _wrapped(finding.evidence, " " * 9),
+            _wrapped(finding.advice, "Try:     "),
         )
         parts.append("\n".join(lines))
     for title, blocks in summary.chapters:
-        shown = [
-            prose(b) if isinstance(b, Prose) else to_terminal([b], width)
-            for b in blocks
-            if not isinstance(b, Figure)
-        ]
-        parts += [heading(title) + "\n" + "\n\n".join(shown)] if shown else []
+        shown = _blocks(blocks)
+        parts += [f"\n{_heading(title)}\n" + "\n\n".join(shown)] if shown else []
     # In a terminal, the top has scrolled away by now.
-    parts.append(
-        heading("The verdict again", "=")
-        + "\n"
-        + wrapped(f"{summary.verdict.headline} {summary.verdict.detail}")
+    again = _wrapped(f"{summary.verdict.headline} {summary.verdict.detail}")
+    return "\n\n".join([*parts, f"\n{_heading('The verdict again', '=')}\n{again}"])
+
+
+def _opening(summary: Summary) -> str:
+    return f"{_heading(summary.verdict.headline, '=')}\n{_wrapped(summary.verdict.detail)}".rstrip()
+
+
+def _heading(text: str, rule: str = "-") -> str:
+    return f"{_wrapped(text)}\n{rule * _width()}"
+
+
+def _wrapped(text: str, first: str = "") -> str:
+    indent = " " * len(first)
+    return textwrap.fill(
+        as_text(text), _width(), initial_indent=first, subsequent_indent=indent, break_on_hyphens=False
     )
-    return "\n\n".join(parts)
+
+
+def _blocks(blocks: Iterable[Block]) -> list[str]:
+    shown = (block for block in blocks if not isinstance(block, Figure))
+    return [prose(block) if isinstance(block, Prose) else to_terminal([block], _width()) for block in shown]
 
 
 def _width() -> int:
@@ -71,12 +92,22 @@ def prose(table: Prose) -> str:
     start = len(lines) - len(sentences)
     margin = len(lines[start + 1]) + 2
     for place, sentence in enumerate(sentences, start):
-        if margin <= width - 45:
+        if isinstance(table, Lines):
+            lines[place] = (set_cell_size(lines[place], margin) + _items(sentence, width - margin)).rstrip()
+        elif margin <= width - 45:
             wrapped = f"\n{' ' * margin}".join(textwrap.wrap(sentence, width - margin))
             lines[place] = (set_cell_size(lines[place], margin) + wrapped).rstrip()
         elif place > start + 1:
             lines[place] += "".join(f"\n    {line}" for line in textwrap.wrap(sentence, width - 4))
     return "\n".join(lines)
+
+
+def _items(text: str, room: int) -> str:
+    """As many of a list's items as have room, and two at the least."""
+    items = text.split(", ")
+    while len(items) > 2 and cell_len(", ".join(items)) > room:
+        items.pop()
+    return ", ".join(items)
 
 
 def as_markdown(summary: Summary) -> str:
@@ -86,6 +117,8 @@ def as_markdown(summary: Summary) -> str:
         f"**{_inert(verdict.headline)}** {_inert(verdict.detail)}",
         _inert(summary.scope),
     ]
+    parts += ["## What to do next"] if summary.steps else []
+    parts += [f"**{_inert(why)}** {_inert(what)}" for why, what in summary.steps]
     parts += ["## Findings"] if summary.findings else []
     for finding in summary.findings:
         title = f"### {finding.level.capitalize()}: {_inert(finding.title)}"
@@ -100,7 +133,7 @@ def as_markdown(summary: Summary) -> str:
 
 def _pipes(table: Table) -> str:
     sides = ["--:" if table.is_numeric(name) else "---" for name in table.columns]
-    head, *body = ([_inert(cell) for cell in row] for row in [table.columns, *table.cells(MAX_ROWS)])
+    head, *body = ([_inert(cell) for cell in row] for row in [table.columns, *table.cells(SHOWN)])
     grid = "\n".join(f"| {' | '.join(row)} |" for row in [head, sides, *body])
     return f"{_inert(caption(table))}\n\n{grid}".lstrip()
 

@@ -10,16 +10,18 @@ from clustervet.analyses.evaluate import as_case
 from clustervet.arrays import Seed
 from clustervet.clusterers import Clusterer, as_clusterer
 from clustervet.errors import InputError
+from clustervet.inputs.annotated import is_anndata, takes_anndata
 from clustervet.inputs.partition import Noise, as_partition
 from clustervet.inputs.rows import as_weights, lined_up
 from clustervet.inputs.settings import as_generator
 from clustervet.report.inquiry import Inquiry
 from clustervet.report.measures import chosen_indices, measure
 from clustervet.report.result import Report
-from clustervet.report.subject import Subject, as_subject, take_columns
+from clustervet.report.subject import Subject, as_subject
 from clustervet.spaces import Metric
 
 
+@takes_anndata
 def vet(
     X: Any,
     labels: Any = None,
@@ -28,6 +30,10 @@ def vet(
     metric: Metric = "euclidean",
     clusterer: Any = None,
     k: int | None = None,
+    scale: str | None = None,
+    missing: str | None = None,
+    describe: Any = None,
+    embedding: Any = None,
     context: Any = None,
     columns: Iterable[Any] | None = None,
     row_names: Any = None,
@@ -42,16 +48,25 @@ def vet(
 
     Parameters
     ----------
-    X : array, frame or sparse matrix
+    X : array, frame, sparse matrix, AnnData or the path of an .h5ad file
         Under a numeric metric, a frame's text and date columns become `context`, and the report says so.
         Its columns that repeat `labels` or `truth` are left out, unless `columns` names every column.
-    labels, truth, sample_weight : sequence, or the name of a column of `X`
+    labels, truth, sample_weight : sequence, or the name of a column of `X` or of its `obs`
         Without `labels`, `clusterer` makes them or, failing that, `choose_k`.
     clusterer : name, (name, parameters), estimator or function, optional
         What made the labels, which is never guessed. It adds significance and stability. A pipeline is
         vetted in the columns that its last step sees.
     k : int, optional
         The number of clusters for `clusterer`. By default that of `labels`, or the best.
+    scale : {"standard", "range", "robust", "log", "rank"}, optional
+        Put the numeric columns on one scale; the last two suit skewed amounts. Profiles keep the table's own units.
+    missing : {"drop-rows", "drop-columns", "fill"}, optional
+        What to do about missing cells. Labels that are found mark a dropped row -1.
+    describe : texts, a table, (matrix, names), an AnnData or a column's name, optional
+        What gives the clusters their keywords or markers, in place of the columns of `X`. An AnnData's genes do
+        by default.
+    embedding : table of two columns, or their names, optional
+        A picture to draw on, such as a UMAP; every test still runs in `X`. By default an AnnData's UMAP or t-SNE.
     context : column names, or a table, optional
         Categories and numbers that describe the clusters, but are no part of the distances.
     columns, row_names : sequence, optional
@@ -66,6 +81,15 @@ def vet(
         For estimates and refits; the settings hold the integer that repeats them. The judge's part depends on
         the data alone.
 
+    Returns
+    -------
+    Report
+        `.verdict`, `.findings`, `.clusters`, `.markers`, and `.merged` where clusters should be joined.
+
+    See Also
+    --------
+    merge, choose_k, separation
+
     Examples
     --------
     >>> import numpy as np, clustervet as cv
@@ -76,37 +100,58 @@ def vet(
     >>> cv.vet(X, np.minimum(groups, 1), rng=0).findings[0].title
     'Cluster 1 holds more than one group'
     """
-    X, labels, truth, sample_weight, context = lined_up(
-        X=X, labels=labels, truth=truth, sample_weight=sample_weight, context=context
+    by_name = {} if is_anndata(describe) else {"describe": describe}
+    X, labels, truth, sample_weight, context, embedding, *named = lined_up(
+        X=X,
+        labels=labels,
+        truth=truth,
+        sample_weight=sample_weight,
+        context=context,
+        embedding=embedding,
+        **by_name,
     )
-    X, (labels, truth, sample_weight) = take_columns(
-        X, labels=labels, truth=truth, sample_weight=sample_weight
+    subject, clusterer = as_subject(
+        X,
+        [labels, truth],
+        clusterer,
+        metric=metric,
+        scale=scale,
+        missing=missing,
+        context=context,
+        describe=named[0] if named else describe,
+        embedding=embedding,
+        columns=columns,
+        row_names=row_names,
     )
-    subject, clusterer = as_subject(X, metric, context, columns, row_names, [labels, truth], clusterer)
+    every = None if labels is None else np.array(labels).ravel()
+    labels, truth = subject.of_kept("labels", labels), subject.of_kept("truth", truth)
+    sample_weight = subject.of_kept("sample_weight", sample_weight)
     space, weights = subject.space, as_weights(sample_weight, subject.space.n)
     inquiry = Inquiry(subject, _clusterer(clusterer, k, subject), _seed(rng), weights)
     chosen = chosen_indices(indices, space.n, truth is not None)
     if labels is None:
         as_case(space, np.zeros(space.n, int), truth, metric, noise, sample_weight)  # refuse early
-        labels, noise_label = inquiry.find_labels(), -1
+        labels, noise_label, every = inquiry.find_labels(), -1, np.full(subject.given_rows, -1)
+        every[subject.kept] = labels
     case = as_case(space, labels, truth, metric, noise, sample_weight, noise_label)
     scores, silhouette = measure(case, chosen, indices is not None, tolerance, inquiry.rng("indices"))
     partition = case["partition"]
     if noise == "singletons":  # that suits the indices; to the tests, lone rows are noise still
         partition = as_partition(case["groups"], noise_label=noise_label, weights=case["weights"])
-    subject.notes.extend(partition.notes)
-    evidence = inquiry.evidence(partition, scores, silhouette)
+    evidence = inquiry.evidence(partition, case["groups"], scores, silhouette)
     settings = {
         "seed": inquiry.seed,
         "metric": space.metric,
         "column_weights": getattr(metric, "weights", None),
         "clusterer": inquiry.clusterer and str(inquiry.clusterer),
+        "scale": scale,
+        "missing": missing,
         "noise": noise,
         "noise_label": noise_label,
         "tolerance": tolerance,
     }
     given = {name: value for name, value in settings.items() if value is not None}
-    return Report(evidence, np.array(labels).ravel(), given)
+    return Report(evidence, np.asarray(every), given, (*subject.notes, *partition.notes))
 
 
 def _clusterer(given: Any, k: int | None, subject: Subject) -> Clusterer | None:

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from clustervet.errors import InputError
+from clustervet.inputs.annotated import is_anndata, opened, representation
 from clustervet.inputs.graphs import refuse_graph_object
 from clustervet.inputs.matrix import as_matrix, condensed_rows, refuse_matrix
 from clustervet.inputs.mixed import as_mixed
@@ -39,6 +40,7 @@ def as_space(X: Any, metric: Metric = "euclidean") -> Space:
     """Check `X` under `metric`. A space passes through."""
     if isinstance(X, Space):
         return X
+    X = representation(opened(X)).X if is_anndata(X) else X
     refuse_graph_object(X)
     name = metric_name(metric)
     if name == "precomputed":

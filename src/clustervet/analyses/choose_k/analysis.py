@@ -25,12 +25,14 @@ from clustervet.errors import InputError
 from clustervet.evidence import LEVEL, Judge, is_borderline
 from clustervet.evidence.judge import main_parents
 from clustervet.geometry import MOST_ROWS, Geometry, by_size
+from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.settings import as_generator, check_count
 from clustervet.spaces import Metric, Space, SparseVectors, as_space
 
 _CROWDED = 20  # sampled rows a cluster, below which more clusters may have gone unseen
 
 
+@takes_anndata
 def choose_k(
     X: Any,
     clusterer: Any = None,

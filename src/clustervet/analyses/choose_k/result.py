@@ -4,16 +4,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise, starmap
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from clustervet.analyses.splits import splits_in_words
 from clustervet.arrays import Ints
 from clustervet.clusterers import Clusterer
-from clustervet.display import HIDDEN, Result, Table, counted, listed, percent, show
+from clustervet.display import HIDDEN, Result, Table, counted, percent, show
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_NESTED = 12  # clusters whose parts are listed
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -123,12 +120,4 @@ class Choice(Result):
 
 
 def _splits(coarse: Level, fine: Level) -> str:
-    children = [np.flatnonzero(fine.parents == parent).tolist() for parent in range(coarse.k)]
-    splits = [f"{parent} into {listed(own)}" for parent, own in enumerate(children) if len(own) > 1]
-    more = f"; and {len(splits) - _NESTED} more" * (len(splits) > _NESTED)
-    text = (
-        f"From {coarse.k} to {fine.k}, these clusters split: {'; '.join(splits[:_NESTED]) or 'none'}{more}."
-    )
-    if gone := [parent for parent, own in enumerate(children) if not own]:
-        text += f" The levels do not quite nest: the rows of {listed(gone)} join other clusters."
-    return text
+    return splits_in_words(f"From {coarse.k} to {fine.k}", fine.parents, range(coarse.k), range(fine.k))

@@ -8,7 +8,7 @@ import numpy as np
 
 from clustervet.analyses.charging import sign, unit_to_score_in
 from clustervet.analyses.compare.candidates import by_name, labellings
-from clustervet.analyses.compare.merits import Merits, by_boundaries, by_indices
+from clustervet.analyses.compare.merits import BY_VALLEYS, Merits, by_boundaries, by_indices
 from clustervet.analyses.compare.result import Comparison
 from clustervet.analyses.evaluate import as_case
 from clustervet.arrays import Ints, Seed
@@ -17,6 +17,7 @@ from clustervet.display import Table, as_text, show
 from clustervet.engine import Case, Scores, score, score_many
 from clustervet.errors import InputError
 from clustervet.indices import INDICES, Index, select
+from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.labels import as_labels
 from clustervet.inputs.settings import as_generator
 from clustervet.runtime.replicates import Failure
@@ -25,6 +26,7 @@ from clustervet.spaces import Metric, as_space, features_beside
 _INPUTS = ("space", "partition", "groups", "truth")
 
 
+@takes_anndata
 def compare(
     X: Any,
     candidates: Any,
@@ -172,7 +174,10 @@ def _reason(table: Table, basis: str, by_truth: bool) -> str:
     elif len(merits) > 1 and not math.isnan(merits[1]):
         figures += f", against {show(merits[1])} for {names[1]}"
     sentences = [
-        f"{names[0]} is best by {basis}{' with the known classes' * by_truth} ({figures}).",
+        f"No candidate follows valleys more than it cuts through groups. {names[0]} is best by the variance that it "
+        "explains for its number of clusters."
+        if basis == BY_VALLEYS and merits[0] <= 0 and not tied
+        else f"{names[0]} is best by {basis}{' with the known classes' * by_truth} ({figures}).",
         table["note"][0],
     ]
     if by_truth:

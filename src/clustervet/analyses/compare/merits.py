@@ -18,6 +18,8 @@ from clustervet.evidence import Judge, settled
 from clustervet.geometry import Geometry, rows_to_see
 from clustervet.indices import Index
 
+BY_VALLEYS = "the valleys between clusters"
+
 
 class Merits(NamedTuple):
     """For each candidate a merit (higher is better; NaN is last) and a note; and what they rest on."""
@@ -37,7 +39,7 @@ def by_boundaries(cases: Sequence[Case], pool: Pool | None = None) -> Merits:
         described(settled(judge, one), partition.k, pool.confirms(one))
         for one, partition in zip(found, partitions, strict=True)
     ]
-    return Merits(np.array([one.score for one in found]), notes, "the valleys between clusters")
+    return Merits(np.array([one.score for one in found]), notes, BY_VALLEYS)
 
 
 def by_indices(cases: Sequence[Case], scores: Sequence[Scores], indices: Sequence[Index]) -> Merits:

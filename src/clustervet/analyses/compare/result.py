@@ -11,12 +11,15 @@ import numpy as np
 
 from clustervet.analyses.charging import Charged, value_of
 from clustervet.analyses.compare.difference import Difference, jackknife
+from clustervet.analyses.splits import splits_in_words
 from clustervet.arrays import Array, Floats, Ints, Seed
 from clustervet.display import HIDDEN, Result, Table, as_text, plain
 from clustervet.engine import Case, Scores
 from clustervet.errors import InputError, Undefined
+from clustervet.evidence.judge import main_parents
 from clustervet.indices import COLUMNS, INDICES, select
 from clustervet.inputs.labels import Labels
+from clustervet.inputs.partition import Partition
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,6 +28,7 @@ _MAIN = ("silhouette", "calinski_harabasz", "davies_bouldin", "adjusted_rand", "
 _EXTERNAL_COLUMNS = ("purity", "recall", "f", "entropy")
 _NOT_PER_ROW = ("nearest",)
 _AGREEMENT_SHOWN = 8
+_NESTED_SHOWN, _NESTED_CLUSTERS = 12, 1000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -43,6 +47,9 @@ class Comparison(Result):
         Each candidate's `Scores` (all NaN if it failed); its labels; or why it has none.
     notes : tuple of str
         As for `Scores`.
+    splits : Table
+        From each candidate (`coarser`) to the next by number of clusters (`finer`): each `cluster` of the finer, its
+        `size`, the `parent` that holds most of it, and that `share`.
     agreement, agreement_matrix
         The adjusted Rand index between every two candidates, in the order of `ranking`.
     """
@@ -76,6 +83,37 @@ class Comparison(Result):
             f"with {key}": column for key, column in zip(self.ranking, self.agreement_matrix, strict=True)
         }
         return Table({"candidate": self.ranking} | columns, "Agreement (adjusted Rand)")
+
+    @cached_property
+    def coarse_to_fine(self) -> Mapping[Any, Partition]:
+        """The candidates' partitions, by their number of clusters."""
+        partitions = {key: case["partition"] for key, case in self.cases.items()}
+        return dict(sorted(partitions.items(), key=lambda item: item[1].k))
+
+    @cached_property
+    def splits(self) -> Table:
+        rows = []
+        for (coarser, coarse), (finer, fine) in itertools.pairwise(self.coarse_to_fine.items()):
+            parents = main_parents(fine.codes, coarse.codes)
+            held = (np.append(parents, -1)[fine.codes] == coarse.codes) & (coarse.codes >= 0)
+            shares = np.bincount(fine.codes + 1, held, fine.k + 1)[1:] / fine.sizes
+            own = coarse.names_of(parents), fine.names, fine.sizes, shares
+            rows += [(coarser, finer, *cells) for cells in zip(*(one.tolist() for one in own), strict=True)]
+        names = "coarser", "finer", "parent", "cluster", "size", "share"
+        return Table({name: [row[j] for row in rows] for j, name in enumerate(names)}, "Splits", names[:4])
+
+    def nesting(self) -> list[str]:
+        """The splits in words, from each candidate to the next that has more clusters."""
+        return [
+            splits_in_words(
+                f"From {as_text(coarser)} ({coarse.k:,}) to {as_text(finer)} ({fine.k:,})",
+                main_parents(fine.codes, coarse.codes),
+                coarse.names.tolist(),
+                fine.names.tolist(),
+            )
+            for (coarser, coarse), (finer, fine) in itertools.pairwise(self.coarse_to_fine.items())
+            if 1 < coarse.k < fine.k <= _NESTED_CLUSTERS
+        ]
 
     def difference(
         self, first: Any, second: Any, index: str | None = None, *, level: float = 0.95, rng: Seed = 0
@@ -148,7 +186,7 @@ class Comparison(Result):
         return self.table.to_frame()
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"agreement": plain(self.agreement_matrix)}
+        return super().to_dict() | {"agreement": plain(self.agreement_matrix), "splits": plain(self.splits)}
 
     def sections(self) -> list[str | Table]:
         names = [name for name in self.table if name in INDICES]
@@ -159,6 +197,7 @@ class Comparison(Result):
             *self.notes,
             self.table.select("candidate", "rank", "clusters", "noise", "merit", *shown),
             *(f"{as_text(key)}: {as_text(note)}" for key, note in notes if note and note not in self.reason),
+            *(self.nesting() if len(self.ranking) <= _NESTED_SHOWN else []),
             *([self.agreement] if 1 < len(self.ranking) <= _AGREEMENT_SHOWN else []),
         ]
 

@@ -27,6 +27,7 @@ from clustervet.engine import Case
 from clustervet.errors import InputError, Undefined
 from clustervet.evidence import LEVEL
 from clustervet.indices import INDICES, Index, select
+from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.labels import as_labels
 from clustervet.inputs.settings import as_generator, check_count
 from clustervet.runtime.replicates import replicates
@@ -37,6 +38,7 @@ SAFE = "safe"
 _ALIASES = {"box": "uniform", "pca_box": "pca", "normal": "gaussian"}
 
 
+@takes_anndata
 def significance(
     X: Any,
     clusterer: Any,

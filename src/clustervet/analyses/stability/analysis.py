@@ -16,6 +16,7 @@ from clustervet.display import HIDDEN, Result, Table, as_text
 from clustervet.errors import InputError
 from clustervet.evidence import LEVEL
 from clustervet.geometry import completed
+from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.partition import Partition, as_partition
 from clustervet.inputs.settings import as_generator, check_count
 from clustervet.runtime.replicates import replicates
@@ -84,6 +85,7 @@ class Stability(Result):
         return [self.verdict, Table(figures, "Stability"), self.clusters, *self.notes]
 
 
+@takes_anndata
 def stability(
     X: Any,
     clusterer: Any,

@@ -1,0 +1,22 @@
+"""What to do next: the cure of each warning, or what a sound clustering is good for."""
+
+from clustervet.report.decision import Decision
+from clustervet.report.evidence import Evidence
+from clustervet.report.summary import Finding, Step
+
+_MOST = 3
+_NAMELESS = 10  # columns: with so many and no names, as in an embedding, they describe nothing
+
+
+def next_steps(e: Evidence, decision: Decision, findings: list[Finding]) -> list[Step]:
+    warnings = [finding for finding in findings if finding.level == "warning"]
+    urgent = warnings if warnings or decision.status == "supported" else findings
+    if e.merging and e.alternative and e.alternative.k == e.merging.k:  # merging is the simpler way there
+        urgent = [finding for finding in urgent if finding.code != "better_clustering"]
+    steps = [Step(f"{finding.title}.", finding.advice) for finding in urgent[:_MOST]]
+    if decision.status == "supported":
+        steps.append(Step("Use these clusters.", "Name each by what sets it apart."))
+    if e.is_nameless and (e.columns or 0) >= _NAMELESS and decision.has_groups:
+        cure = "Pass describe= with the texts, the genes or the original table, for keywords or markers."
+        steps.append(Step("The columns have no names.", cure))
+    return steps or [Step("Some clusters do not stand.", "Rely on those whose border is a gap, or touching.")]
