@@ -123,14 +123,14 @@ def test_genes_describe_and_the_umap_draws():
 
 
 def test_x_is_never_made_dense():
-    X = sparse.random(2000, 30_000, 0.002, "csr", np.float32, np.random.default_rng(0))
-    adata = anndata.AnnData(X, pd.DataFrame({"half": np.arange(2000) % 2}, list(map(str, range(2000)))))
+    X = sparse.random(3000, 30_000, 0.002, "csr", np.float32, np.random.default_rng(0))
+    adata = anndata.AnnData(X, pd.DataFrame({"half": np.arange(3000) % 2}, list(map(str, range(3000)))))
     tracemalloc.start()
     report = cv.vet(adata, "half", indices="calinski_harabasz", rng=0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert not report.evidence.failures
-    assert peak < 4 * 2000 * 30_000
+    assert peak < 4 * 3000 * 30_000
 
 
 def test_a_file_gives_what_the_object_gives(tmp_path, capsys):
@@ -228,3 +228,16 @@ def test_islands_in_the_embedding_change_no_test(tmp_path, capsys):
         assert main(["report", str(table), "--labels", "half", "--require", f"status=={status}", *flags]) == 0
     with pytest.raises(cv.InputError, match="embedding has 10 entries"):
         cv.vet(X, labels, embedding=islands[:10])
+
+
+def test_the_resolution_chosen_is_for_all_rows():
+    from benchmarks.families import blobs
+
+    X, _ = blobs(np.random.default_rng(0), 6000, 10, 6, 9)
+    choice = cv.choose_k(X, "leiden", resolution=[0.1, 3])
+    assert (choice.k, choice.value) == (6, 0.1)
+    assert (
+        choice.curves["clusters"][1]
+        > cv.choose_k(X, "leiden", resolution=[0.1, 3], max_rows=600).curves["clusters"][1]
+    )
+    assert "is for the sample" in repr(cv.choose_k(X, "leiden", resolution=[0.1, 3], max_rows=600))

@@ -29,6 +29,7 @@ from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.settings import as_generator, check_count
 from clustervet.spaces import Metric, Space, SparseVectors, as_space
 
+_GRAPH_ROWS = 100_000  # up to which a resolution is tried on all rows, as the user will run it
 _CROWDED = 20  # sampled rows a cluster, below which more clusters may have gone unseen
 
 
@@ -69,7 +70,7 @@ def choose_k(
         Whether to add the prediction strength at each value, from refits on halves of the rows.
     max_rows : int, optional
         The most rows to fit; the labels are carried to the rest. 5,000 by default, but all for a
-        clusterer by density.
+        clusterer by density, and up to 100,000 for a sweep of `resolution`.
     tendency : Tendency, optional
         The result of `tendency(X)`, if it is at hand.
     **params
@@ -119,7 +120,10 @@ def choice_of(
         candidates = [one for one in (pool if ks is None else pool.at(ks)) if one.k > 1]
         candidates += [whole(pool.judge)] * (ks is None or ks[0] == 1 or not candidates)
     else:
-        on_all_rows = geometry.sample.rate == 1 or (sweep.clusterer.counts_rows and not capped)
+        by_rows = sweep.clusterer.counts_rows or (
+            sweep.parameter == "resolution" and geometry.space.n <= _GRAPH_ROWS
+        )
+        on_all_rows = geometry.sample.rate == 1 or (by_rows and not capped)
         widen = ks is None and sweep.parameter == "k"
         search = search_sweep(pool.judge, sweep, on_all_rows, widen, int(rng.integers(2**63)))
         candidates = search.candidates
@@ -258,6 +262,9 @@ def _notes(search: Search, answer: Candidate, geometry: Geometry, ks: Any, has_g
         "The answer is the largest k that was tried. Try a wider range.": at_end,
         "The clusters have few of the sampled rows each, so there may be more. Raise max_rows.": (
             sampled and len(geometry.rows) < _CROWDED * answer.k
+        ),
+        "This resolution is for the sample; on all rows, the same clusters may need a lower one.": (
+            search.sweep.parameter == "resolution" and sampled and not search.on_all_rows
         ),
         f"The gap statistic comes from {GAP_ROWS:,} rows.": has_gap and len(search.rows) > GAP_ROWS,
         "In the indices, noise joins the nearest cluster and the value is worsened by its share.": any(

@@ -32,6 +32,7 @@ class Search:
     traced: list[Ints]
     bics: list[float]
     notes: list[str]
+    on_all_rows: bool = False
 
 
 def whole(judge: Judge) -> Candidate:
@@ -96,6 +97,7 @@ def search_sweep(judge: Judge, sweep: Sweep, on_all_rows: bool, widen: bool, see
         traced=[fit.labels[shown] if isinstance(fit, Fitted) else np.full(len(shown), -1) for fit in fits],
         bics=[fit.bic if isinstance(fit, Fitted) else math.nan for fit in fits],
         notes=notes,
+        on_all_rows=on_all_rows,
     )
 
 
