@@ -285,7 +285,6 @@ def test_degenerate_input_still_gets_a_report(X, labels):
         ({"context": ["nothing"]}, "no column"),
         ({"context": {"shop": ["a"]}}, "1 entries"),
         ({"columns": ["a", "b"]}, "2 names"),
-        ({"k": 2}, "algorithm"),
         ({"X": pd.DataFrame({"x": [1, 2, 3], "y": ["1", "n.a.", "3"]})}, "row 1 is 'n.a.'"),
         ({"X": pd.DataFrame({"y": list("abc")})}, "gower"),
     ],

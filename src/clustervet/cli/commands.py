@@ -54,7 +54,10 @@ def report(
         opt.columns("--embedding", "X,Y", "A picture to draw on, such as a UMAP: two columns, or a file."),
     ] = None,
     algorithm: opt.Algorithm = None,
-    k: opt.K = None,
+    k: Annotated[
+        opt.Text,
+        opt.method("--k", "4-6", "How many clusters: one number, or a range for the best segments.", "-k"),
+    ] = None,
     param: opt.Parameters = None,
     scoring: Scoring,
     seed: opt.Seed = 0,
@@ -73,7 +76,9 @@ def report(
     job.read(
         truth, labels=labels, labels_file=labels_file, weights=scoring.weights, keep_amounts=True, **beside
     )
-    return run_report(job, scoring, pages or [], full, clusterer=clusterer, k=k, rng=seed)
+    return run_report(
+        job, scoring, pages or [], full, clusterer=clusterer, k=whole_numbers(k) if k else None, rng=seed
+    )
 
 
 @app.command()
@@ -193,12 +198,13 @@ def choose_k(
 ) -> int:
     """Find the number of clusters: 1 if there is no evidence of groups. Without --algorithm, try several."""
     from clustervet.cli.job import Job
+    from clustervet.inputs.preparation import Scaled
 
     job = Job(source, output, ["k"], plot, save_labels)
     settings: dict[str, Any] = parameters_of(algorithm, param) | ({"k": whole_numbers(k)} if k else {})
-    result = cv.choose_k(
-        job.read().X, algorithm, metric=job.metric, stability=stability, rng=seed, **settings
-    )
+    data = job.read()
+    table = Scaled(job.space, (data.unscaled, data.features))
+    result = cv.choose_k(table, algorithm, metric=job.metric, stability=stability, rng=seed, **settings)
     job.save_labels(result.labels)
     return job.finish(result, {"k": result.k})
 
@@ -210,7 +216,8 @@ def tendency(*, source: Source, seed: opt.Seed = 0, plot: opt.Plot = None, outpu
     from clustervet.cli.job import Job
 
     job = Job(source, output, ["pvalue", "hopkins"], plot)
-    result = cv.tendency(job.read().X, metric=job.metric, rng=seed)
+    job.read()
+    result = cv.tendency(job.space, rng=seed)
     return job.finish(result, {"pvalue": result.pvalue, "hopkins": result.hopkins})
 
 

@@ -76,7 +76,12 @@ class Job:
     @cached_property
     def space(self) -> Space:
         """The features, which the reader has chosen: given a frame, an analysis would choose among them again."""
-        return as_space(self.data.X, self.metric)
+        space = as_space(self.data.X, self.metric)
+        return (
+            space
+            if space.columns or space.metric == "precomputed"
+            else replace(space, columns=self.data.features)
+        )
 
     def one_labelling(self) -> Any:
         if len(self.data.labels) > 1:

@@ -16,9 +16,9 @@ from clustervet.cli.options import Output, Scoring, Source, Truth
 from clustervet.cli.output import warn, write
 from clustervet.cli.scoring import scores_of
 from clustervet.errors import InputError
+from clustervet.inputs.preparation import Scaled
 from clustervet.report import Report, vet
 from clustervet.report.result import format_of
-from clustervet.report.subject import Scaled
 from clustervet.report.text import as_screen
 
 FIGURES = ("status", "warnings", "pvalue", "k", "coverage")

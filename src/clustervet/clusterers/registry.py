@@ -11,9 +11,10 @@ from clustervet.clusterers.base import Fit
 from clustervet.clusterers.centres import kmeans, kmedoids
 from clustervet.clusterers.density_tree import DensityTree
 from clustervet.clusterers.projection import best_split
+from clustervet.clusterers.segments import TRIMMED, segments
 from clustervet.clusterers.views import all_distances
 from clustervet.errors import InputError
-from clustervet.geometry import View, graph_of
+from clustervet.geometry import Geometry, View, graph_of
 from clustervet.geometry.axes import winsorised
 from clustervet.inputs.settings import check_count
 from clustervet.kernels.distances import MANHATTAN, SQUARED
@@ -61,6 +62,10 @@ def _is_dense(space: Space) -> bool:
 
 def _kmeans(space: Vectors, rng: np.random.Generator, k: int, n_init: int = 10) -> Fit:
     return Fit(kmeans(space.features(slice(None)), k, rng, check_count("n_init", n_init)))
+
+
+def _trimmed_kmeans(space: Space, rng: np.random.Generator, k: int) -> Fit:
+    return Fit(segments(Geometry(space), k))
 
 
 def _kmedoids(space: Space, rng: np.random.Generator, k: int, n_init: int = 10) -> Fit:
@@ -146,6 +151,7 @@ METHODS = {
     "kmeans": Method(
         _kmeans, ("k", "n_init"), _has_centres, (Settings("k", range(2, 21), {"n_init": 3}),), _leading(32)
     ),
+    TRIMMED: Method(_trimmed_kmeans, ("k",)),
     "kmedoids": Method(_kmedoids, ("k", "n_init")),
     "gmm": Method(
         _gmm,

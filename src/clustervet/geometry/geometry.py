@@ -1,6 +1,6 @@
 """From a space to its views, and from labels on the sampled rows back to all rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from clustervet.geometry.sample import MOST_ROWS, Sample
 from clustervet.geometry.ties import copies_of, steps_of, trimmed, without_repeats
 from clustervet.geometry.view import BLUR, View
 from clustervet.inputs.embedding import picture_columns
+from clustervet.runtime.blocks import in_order, slices
 from clustervet.runtime.libraries import single_blas_thread
 from clustervet.spaces import Space
 
@@ -105,6 +106,16 @@ class Geometry:
     def fewest_rows(self) -> int:
         """Of a cluster that can be judged."""
         return min(FEWEST_ROWS, max(len(self.rows) // 10, 2))
+
+    @single_blas_thread()
+    def of_all_rows(self, label: Callable[[Floats], Ints]) -> Ints:
+        """What `label` makes of every row's `values`. Where only distances are known, the nearest sampled row's."""
+        if (read := self.columns.read) is None:
+            return self.propagate([label(self.values)], self.views[0] if self.views else None)[0]
+        parts = slices(self.space.n, self._step)
+        return np.concatenate(
+            list(in_order(lambda p: label(read(np.arange(p.start, p.stop))), parts, "Labelling"))
+        )
 
     @single_blas_thread()
     def propagate(self, labellings: Sequence[Ints], view: View | None) -> list[Ints]:

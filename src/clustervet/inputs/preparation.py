@@ -116,6 +116,13 @@ class Preparation:
         return table.to_numpy(np.float64, na_value=np.nan) if is_array else table, rows
 
 
+class Scaled(NamedTuple):
+    """A `table` that was scaled before it came here, and the same cells in their `own_units`."""
+
+    table: Any
+    own_units: Any
+
+
 class Prepared(NamedTuple):
     """A prepared `table`, which `rows` of the given one it holds, how to prepare others, and what was done."""
 

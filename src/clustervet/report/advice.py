@@ -1,5 +1,7 @@
 """What to do next: the cure of each warning, or what a sound clustering is good for."""
 
+from clustervet.analyses.choose_k.segmentation import REPRODUCIBLE
+from clustervet.report import words
 from clustervet.report.decision import Decision
 from clustervet.report.evidence import Evidence
 from clustervet.report.summary import Finding, Step
@@ -8,12 +10,27 @@ _MOST = 3
 _NAMELESS = 10  # columns: with so many and no names, as in an embedding, they describe nothing
 
 
+def _segments(e: Evidence) -> Step:
+    assert e.segmentation
+    if e.segmentation.kind == "reproducible cut":
+        return Step(
+            "Use the segments as bands, not as kinds.", "Rows on either side of a border are much alike."
+        )
+    firm = e.partition.names[e.clusters["reproducibility"] >= REPRODUCIBLE].tolist()
+    only = f"Only {words.clusters(firm, 'segment')} would come back. " * bool(firm)
+    cure = "Try fewer columns or another number of segments; or keep these as a fixed rule, and do not cut afresh."
+    return Step("Read nothing into where the borders lie.", only + cure)
+
+
 def next_steps(e: Evidence, decision: Decision, findings: list[Finding]) -> list[Step]:
     warnings = [finding for finding in findings if finding.level == "warning"]
     urgent = warnings if warnings or decision.status == "supported" else findings
     if e.merging and e.alternative and e.alternative.k == e.merging.k:  # merging is the simpler way there
         urgent = [finding for finding in urgent if finding.code != "better_clustering"]
-    steps = [Step(f"{finding.title}.", finding.advice) for finding in urgent[:_MOST]]
+    steps = [_segments(e)] if e.is_cut else []
+    urgent = [finding for finding in urgent if not (e.is_cut and finding.code == "no_groups")]
+    urgent += [finding for finding in findings if finding.code == "skewed" and finding not in urgent]
+    steps += [Step(f"{finding.title}.", finding.advice) for finding in urgent[:_MOST]]
     if decision.status == "supported":
         steps.append(Step("Use these clusters.", "Name each by what sets it apart."))
     if e.is_nameless and (e.columns or 0) >= _NAMELESS and decision.has_groups:

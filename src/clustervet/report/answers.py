@@ -33,6 +33,7 @@ def verdict(e: Evidence, decision: Decision, findings: list[Finding]) -> Verdict
         else "The rows read as one cloud."
     )
     distinct = "A gap or thin region parts each from its neighbours, and none lumps plainly separate groups."
+    segments, _, told = e.segmentation.verdict.partition(". ") if e.segmentation else ("", "", "")
     headline, detail = {
         "all noise": ("There are no clusters: every row is noise.", _structure(e, decision)),
         "no groups": ("No evidence of separated groups.", one_cloud),
@@ -41,6 +42,7 @@ def verdict(e: Evidence, decision: Decision, findings: list[Finding]) -> Verdict
         "category": ("The clusters follow a category that has little to do with the rest.", doubts),
         "failed": ("The clusters could not be judged.", f"A test failed. {doubts}"),
         "too few rows": ("The clusters could not be judged.", f"They have too few rows. {doubts}"),
+        "cut": (f"{segments}.", told),
         "picture": ("The clusters cannot be tested in a picture.", "It makes islands even out of noise."),
         "misses the groups": (
             f"None of the {k:,} clusters stands{faults}."
@@ -53,6 +55,8 @@ def verdict(e: Evidence, decision: Decision, findings: list[Finding]) -> Verdict
         else (stand, f"{share} {unjudged}"),
         "in part": (stand, f"{share} {unjudged or doubts * (not faults)}"),
     }[decision.ground]
+    if decision.ground == "distinct" and e.segmentation:
+        headline, detail = f"{segments}.", f"{detail} {told}"
     close = f" This is a borderline case: the evidence of groups ({chance(e.pvalue)}) is near the line."
     return Verdict(
         decision.status,
@@ -126,7 +130,9 @@ def _structure(e: Evidence, decision: Decision) -> str:
 
 def _count(e: Evidence, decision: Decision) -> str:
     if decision.has_groups is False:
-        return "One, as far as the data show."
+        return " ".join(
+            ["One, as far as the data show.", *(e.segmentation.choice() if e.segmentation else ())]
+        )
     if e.picture:
         return "Not tested."
     found = e.choice if e.choice and e.choice.k > 1 else None
@@ -169,7 +175,11 @@ def _match(e: Evidence) -> str:
 
 def _alternative(e: Evidence, decision: Decision) -> str:
     if decision.has_groups is False:
-        return "None can be, without groups to find."
+        return (
+            "This is the most reproducible that was tried."
+            if e.is_cut
+            else "None can be, without groups to find."
+        )
     if e.picture:
         return "Not tested."
     if (other := e.alternative) is None:

@@ -17,7 +17,7 @@ from clustervet.report.subject import Subject
 from clustervet.spaces import as_space
 from clustervet.spaces.others import MixedSpace
 from clustervet.spaces.vectors import read_dense
-from clustervet.summaries.moments import Moments
+from clustervet.summaries.moments import Moments, over
 from clustervet.summaries.neighbours import neighbours
 
 _BY_UNITS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "correlation")
@@ -25,6 +25,8 @@ _DOMINANT = 0.95
 _ROWS, _COLUMNS, _LEVELS = 2000, 200, 12
 _MOST_OUTLIERS, _ROWS_AN_OUTLIER = 4, 20
 _WILD = 5  # how many times farther out an outlier lies than the next value
+TAIL = 0.05  # of the rows: in a Gaussian column they hold 28% of the variance
+_SKEWED = 1 / 3  # of all the variance, in columns that have such a tail
 _ONE_VALUE = 0.95  # of a category's information that the clusters must hold
 _RELATED = 0.25  # Cohen's kappa, of a row's category with its nearest neighbour's
 
@@ -38,6 +40,14 @@ class Dominance:
     spread: float
     next_column: str
     next_spread: float
+
+
+@dataclass(frozen=True)
+class Skew:
+    """The columns in which the `TAIL` of the rows hold most of the variance; and that `share`, on average."""
+
+    columns: list[str]
+    share: float
 
 
 @dataclass(frozen=True)
@@ -113,6 +123,31 @@ def dominance(subject: Subject, moments: Moments) -> Dominance | None:
                 names, share, float(spreads[top[0]]), subject.names[after], float(spreads[after])
             )
     return None
+
+
+def skew(subject: Subject, rows: Ints) -> Skew | None:
+    """Among these `rows`, which hold no wild cell. A flag or a count of few values is no skewed amount."""
+    if (
+        subject.numbers is None
+        or is_sparse(subject.numbers)
+        or len(subject.names) > _COLUMNS
+        or len(rows) < 2 / TAIL
+    ):
+        return None
+    values = read_dense(subject.numbers, rows)
+    values = values / (np.nanmax(np.abs(values)) or 1)
+    squares = np.sort(
+        np.nan_to_num(values - np.nansum(values, axis=0) / np.isfinite(values).sum(axis=0).clip(1)) ** 2,
+        axis=0,
+    )
+    totals = squares.sum(axis=0)
+    shares = over(squares[-int(TAIL * len(rows)) :].sum(axis=0), totals)
+    tailed = (shares > 0.5) & np.array([len(np.unique(column)) > _LEVELS for column in values.T])
+    weights = 1.0 * (totals > 0) if subject.space.metric == "gower" else totals
+    if weights[tailed].sum() <= _SKEWED * weights.sum():
+        return None
+    order = np.flatnonzero(tailed)[np.argsort(-shares[tailed], kind="stable")]
+    return Skew([subject.names[j] for j in order], float(shares[tailed].mean()))
 
 
 def category_share(geometry: Geometry) -> float | None:

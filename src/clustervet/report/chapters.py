@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
+from clustervet.analyses import traits
 from clustervet.display import chance, counted, name_of, percent, show
 from clustervet.indices import INDICES, Index
-from clustervet.report import traits
 from clustervet.report.decision import Decision
 from clustervet.report.evidence import Evidence
 from clustervet.report.summary import Block, Chapter, Figure
@@ -26,10 +28,12 @@ _CLUSTER_COLUMNS = {
     "grade": "border",
     "hides_groups": "subgroups",
     "stability": "stability",
+    "reproducibility": "reproducibility",
+    "near_border": "near a border",
     "class": "main class",
     "purity": "purity",
 }
-_GLANCED = {"cluster": "cluster", "size": "size", "grade": "border"}
+_GLANCED = {"cluster": "cluster", "size": "size", "grade": "border", "reproducibility": "reproducibility"}
 _AT_A_GLANCE, _ROOMY = 40, 8  # clusters that get a line in a terminal; and that get as many as they need
 _CAPTIONS = {
     "embedding": "The picture is yours. Every test ran in the features, and none in the picture.",
@@ -125,6 +129,9 @@ def glance(e: Evidence) -> Blocks:
     columns = {
         title: e.clusters[name][places] for name, title in _GLANCED.items() if name in e.clusters.columns
     }
+    if "reproducibility" in columns:
+        columns["reproducibility"] = np.array([*map(percent, columns["reproducibility"])], object)
+        columns = {title: cells for title, cells in columns.items() if title != "border" or e.has_groups}
     roomy = len(places) <= _ROOMY and not (e.profiles and {"marker", "keyword"} & {*e.profiles.kinds})
     worded = traits.in_full if roomy else traits.in_brief
     described = [worded(found[name]) if found else "" for name in columns["cluster"].tolist()]
@@ -165,6 +172,7 @@ def _groups(e: Evidence, decision: Decision) -> Blocks:
         yield " ".join([sentence, *rest])
     if e.choice and e.choice.k > 1:
         yield f"The search's answer: {e.choice.verdict}"
+        yield from e.segmentation.choice() if e.segmentation else []
         yield from e.choice.nesting()
     yield from _figures(*["similarity"] * (e.partition.k > 0), "vat", *["curves", "splits"] * bool(e.choice))
     yield from _figures("candidates") if "better_clustering" in decision.findings else []

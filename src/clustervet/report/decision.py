@@ -52,6 +52,8 @@ def _status(e: Evidence, has_groups: bool | None, warned: bool) -> tuple[Status,
         return "untested", "picture"
     if not k:
         return "unsupported", "all noise"
+    if e.is_cut:
+        return "doubtful" if has_groups else "untested" if has_groups is None else "unsupported", "cut"
     if has_groups is False:
         return ("doubtful", "overlap") if e.overlapping else ("unsupported", "no groups")
     if k == 1 and has_groups:
@@ -84,7 +86,7 @@ def _findings(e: Evidence, has_groups: bool | None) -> dict[str, Level]:
         "dominant_column": e.dominance,
         "restates_category": e.restatement
         and (e.is_split_by_category or (e.restatement.feature and not e.is_clean)),
-        "joined": judged and e.joined and not e.is_split_by_category,
+        "joined": judged and e.joined and not (e.is_split_by_category or e.is_cut),
         "hides_groups": judged and e.lumped and not e.is_own_pick,
         "better_clustering": has_groups and _has_better(e),
         "unstable": judged and e.stability and (e.clusters["stability"] < UNSTABLE).any(),
@@ -93,6 +95,7 @@ def _findings(e: Evidence, has_groups: bool | None) -> dict[str, Level]:
     }
     notes = {
         "outliers": e.outliers,
+        "skewed": e.skew and not e.is_clean,
         "restates_category": e.restatement,
         "hides_groups": has_groups and e.clusters_where("hides_groups"),
         "misplaced_rows": judged and near and near.strays >= _MANY_STRAYS,

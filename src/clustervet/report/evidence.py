@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clustervet.analyses.choose_k import Choice
+from clustervet.analyses.choose_k.segmentation import Segmentation
 from clustervet.analyses.hierarchy import Hierarchy
 from clustervet.analyses.merge import Merging
 from clustervet.analyses.profiles import Profiles, Trait
@@ -22,7 +23,7 @@ from clustervet.engine import Scores
 from clustervet.inputs.partition import Partition
 from clustervet.plots.sketch import Sketch
 from clustervet.report.alternative import Alternative
-from clustervet.report.causes import Dominance, Outlier, Restatement
+from clustervet.report.causes import Dominance, Outlier, Restatement, Skew
 from clustervet.report.neighbourhood import Neighbourhood
 
 SHOWN = 120  # clusters, the largest, that a page has room for
@@ -60,6 +61,7 @@ class Evidence:
     examples: list[Example] | None
     neighbourhood: Neighbourhood | None
     outliers: list[Outlier] | None
+    skew: Skew | None
     dominance: Dominance | None
     restatement: Restatement | None
     category_share: float | None
@@ -88,11 +90,25 @@ class Evidence:
             columns["stability"] = np.array(
                 [found.get(name, np.nan) for name in self.partition.names.tolist()]
             )
+        if self.segmentation:
+            segments = self.segmentation.segments
+            columns |= {
+                name: segments[name][self.partition.names] for name in ("reproducibility", "near_border")
+            }
         return Table(columns, "Clusters", labels=("nearest", "neighbour", "class"))
 
     @property
     def shown(self) -> Ints:
         return self.partition.largest(SHOWN)
+
+    @property
+    def segmentation(self) -> Segmentation | None:
+        return self.choice.segmentation if self.choice else None
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether segments were asked for, and are no natural groups."""
+        return bool(self.segmentation and self.segmentation.kind != "natural groups")
 
     @property
     def traits(self) -> list[Trait]:

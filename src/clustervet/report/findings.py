@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from clustervet.display import chance, counted, listed, percent, show
 from clustervet.report import words
+from clustervet.report.causes import TAIL
 from clustervet.report.decision import UNSTABLE, Decision
 from clustervet.report.evidence import Evidence
 from clustervet.report.summary import Finding
@@ -43,6 +44,8 @@ def worded(function: Callable[[Evidence], Wordings]) -> Callable[[Evidence], Wor
 def no_groups(e: Evidence) -> Wordings:
     evidence = f"A search for gaps or thin regions in the data found none beyond chance ({chance(e.pvalue)})."
     advice = "Treat any clusters as convenient slices, not as kinds."
+    if e.is_own_pick and e.partition.k == 1:
+        advice = "If you need segments all the same, give a range (--k 4-6, or k=range(4, 7) in Python)."
     if e.overlapping:
         evidence += " The classes differ, but they mingle where they meet, so no clustering would find them."
         advice = "Tell the classes apart with a classifier."
@@ -81,6 +84,17 @@ def outliers(e: Evidence) -> Wordings:
         "the clusters' descriptions stand without it.",
         "Check for a typing error, or a code for a missing value. Correct the cell or leave the row out.",
     )
+
+
+@worded
+def skewed(e: Evidence) -> Wordings:
+    if found := e.skew:
+        yield Wording(
+            "A few rows carry most of the variance",
+            f"In {listed(found.columns)}, {percent(TAIL)} of the rows hold {percent(found.share)} of it on average. "
+            "Clusters then set those rows apart, and lump all the others.",
+            'Put skewed amounts on a logarithmic scale (--scale log, or scale="log" in Python) and cluster again.',
+        )
 
 
 @worded

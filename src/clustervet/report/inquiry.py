@@ -70,14 +70,16 @@ class Inquiry:
     def pool(self) -> Pool:
         return Pool(Judge(Geometry(self.space, self.sample_size, self.weights)))
 
-    def find_labels(self) -> Any:
-        """The clusterer's labels, at the best k if it has none; or the best of any algorithm."""
-        if self.clusterer and not self.clusterer.lacks_k:
+    def find_labels(self, ks: list[int] | None) -> Any:
+        """The clusterer's labels, at the best of `ks` if it has no k; or the best of any algorithm."""
+        if self.clusterer and not self.clusterer.lacks_k and ks is None:
             self.method = str(self.clusterer)
             return self.clusterer.labels(self.space, self.rng("labels"))
-        sweep = Sweep(self.clusterer, "k", as_ks(FIRST_KS, self.space.n)) if self.clusterer else None
-        self.choice = choice_of(self.pool, self.rng("labels"), sweep)
+        sweep = Sweep(self.clusterer, "k", ks or as_ks(FIRST_KS, self.space.n)) if self.clusterer else None
+        self.choice = choice_of(self.pool, self.rng("labels"), sweep, ks)
         self.method = self.choice.method
+        if sweep and ks:
+            self.clusterer = sweep.at(self.choice.value)
         return self.choice.labels
 
     def evidence(
@@ -96,7 +98,7 @@ class Inquiry:
             picture=subject.picture,
             is_nameless=subject.is_nameless,
             method=self.method,
-            is_own_pick=bool(self.choice and not self.clusterer),
+            is_own_pick=bool(self.choice and not self.clusterer and not self.choice.segmentation),
             partition=partition,
             scores=scores,
             silhouette=silhouette,
@@ -123,7 +125,9 @@ class Inquiry:
         separation = attempt(
             "separation", separation_of, judge, partition, found, has_groups, when=partition.k
         )
-        to_join = has_groups and separation and len(separation.joined)
+        to_join = (
+            has_groups and not (choice and choice.segmentation) and separation and len(separation.joined)
+        )
         return {
             "pvalue": pvalue,
             "has_groups": has_groups,
@@ -142,7 +146,8 @@ class Inquiry:
         shown = partition.largest(SHOWN)
         numeric = subject.numbers is not None and partition.k
         outliers, codes = attempt("outliers", causes.outliers, subject), partition.codes.copy()
-        codes[[outlier.place for outlier in outliers or ()]] = -1  # they would swamp the means and variances
+        wild = [outlier.place for outlier in outliers or ()]
+        codes[wild] = -1  # they would swamp the means and variances
         tame = replace(partition, codes=codes)
         spreads = attempt("means", moments, subject.numbers, tame, shown, when=numeric)
         return {
@@ -151,6 +156,7 @@ class Inquiry:
             ),
             "examples": attempt("examples", self._examples, partition, shown, when=several),
             "outliers": outliers,
+            "skew": attempt("skew", causes.skew, subject, np.setdiff1d(geometry.drawn, wild)),
             "dominance": attempt("units", causes.dominance, subject, spreads, when=spreads),
             "category_share": attempt("mixture", causes.category_share, geometry),
             "restatement": attempt(

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from clustervet.analyses.choose_k.segmentation import Segmentation
 from clustervet.analyses.merge import Merging
 from clustervet.analyses.profiles import Trait
 from clustervet.arrays import Array
@@ -62,6 +63,8 @@ class Report(Result):
         Each row's cluster, as given or as found.
     merged : Merging or None
         Where clusters should be joined, what `merge` makes of them: `.labels`, `.mapping`, `.k` and `.steps`.
+    segmentation : Segmentation or None
+        Given a range of `k`: whether the segments are natural groups, a reproducible cut or an arbitrary one.
     markers : Table
         What sets each cluster apart, the strongest first: `cluster`, `column`, `level` (of a category), the means
         `inside` and `outside`, their difference in standard deviations (`effect`), `share_inside`, `share_outside`
@@ -118,6 +121,10 @@ class Report(Result):
         for new, olds in merging.groups.items():
             labels[np.isin(self.labels, olds)] = new
         return replace(merging, labels=labels)
+
+    @property
+    def segmentation(self) -> Segmentation | None:
+        return self.evidence.segmentation
 
     @property
     def markers(self) -> Table:

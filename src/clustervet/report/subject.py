@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from clustervet.inputs.descriptors import Columns, Descriptors, as_descriptors, 
 from clustervet.inputs.embedding import Embedding, as_embedding, picture_columns
 from clustervet.inputs.partition import Partition
 from clustervet.inputs.points import as_frame, is_amount, is_numeric, stacked_floats
-from clustervet.inputs.preparation import prepared
+from clustervet.inputs.preparation import Scaled, prepared
 from clustervet.inputs.rows import check_aligned, check_length, check_not_shuffled, column_of
 from clustervet.spaces import Metric, Space, as_space, without_labels
 from clustervet.spaces.choose import metric_name
@@ -25,13 +25,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _NUMBERED = re.compile(r"(column|col|x|v|pc|dim|emb(edding)?|feature|x_\w+)?[\W_]*\d+\]?", re.IGNORECASE)
-
-
-class Scaled(NamedTuple):
-    """A `table` that was scaled before it came here, and the same cells in their `own_units`."""
-
-    table: Any
-    own_units: Any
 
 
 @dataclass(frozen=True)

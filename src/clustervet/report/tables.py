@@ -4,6 +4,8 @@ import math
 
 from clustervet.display import Table, percent
 
+_SHARES = ("share", "reproducibility", "near a border")
+
 
 class Prose(Table):
     """A table whose last column holds sentences, which wrap."""
@@ -14,7 +16,7 @@ class Lines(Prose):
 
 
 class Rounded(Table):
-    """A table whose floats all show two decimals, and whose column "share" shows percentages."""
+    """A table whose floats all show two decimals, and whose shares show as percentages."""
 
     def cells(self, limit: int | None = None) -> list[list[str]]:
         rows = super().cells(limit)
@@ -22,6 +24,6 @@ class Rounded(Table):
             if self.is_numeric(name) and self[name].dtype.kind == "f":
                 for row, value in zip(rows, self[name].tolist(), strict=False):
                     row[j] = (
-                        "" if math.isnan(value) else percent(value) if name == "share" else f"{value:z.2f}"
+                        "" if math.isnan(value) else percent(value) if name in _SHARES else f"{value:z.2f}"
                     )
         return rows

@@ -1,6 +1,6 @@
 """`vet`: check the input once, then hold the inquiry."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from clustervet.analyses.evaluate import as_case
 from clustervet.arrays import Seed
 from clustervet.clusterers import Clusterer, as_clusterer
+from clustervet.clusterers.sweep import as_ks
 from clustervet.errors import InputError
 from clustervet.inputs.annotated import is_anndata, takes_anndata
 from clustervet.inputs.partition import Noise, as_partition
@@ -29,7 +30,7 @@ def vet(
     truth: Any = None,
     metric: Metric = "euclidean",
     clusterer: Any = None,
-    k: int | None = None,
+    k: int | Sequence[int] | None = None,
     scale: str | None = None,
     missing: str | None = None,
     describe: Any = None,
@@ -56,8 +57,9 @@ def vet(
     clusterer : name, (name, parameters), estimator or function, optional
         What made the labels, which is never guessed. It adds significance and stability. A pipeline is
         vetted in the columns that its last step sees.
-    k : int, optional
-        The number of clusters for `clusterer`. By default that of `labels`, or the best.
+    k : int or sequence of int, optional
+        The number of clusters for `clusterer`; by default that of `labels`, or the best. Without `labels`, a range
+        such as `range(4, 7)` asks for the best segments, groups or none: see `choose_k`.
     scale : {"standard", "range", "robust", "log", "rank"}, optional
         Put the numeric columns on one scale; the last two suit skewed amounts. Profiles keep the table's own units.
     missing : {"drop-rows", "drop-columns", "fill"}, optional
@@ -127,11 +129,16 @@ def vet(
     labels, truth = subject.of_kept("labels", labels), subject.of_kept("truth", truth)
     sample_weight = subject.of_kept("sample_weight", sample_weight)
     space, weights = subject.space, as_weights(sample_weight, subject.space.n)
-    inquiry = Inquiry(subject, _clusterer(clusterer, k, subject), _seed(rng), weights)
+    ks = None if k is None or (clusterer is not None and np.ndim(k) == 0) else as_ks(k, space.n)
+    if ks and labels is not None:
+        raise InputError(
+            "With labels, k is the one number of clusters of their clusterer. Name that, or leave k out."
+        )
+    inquiry = Inquiry(subject, _clusterer(clusterer, ks[0] if ks else k, subject), _seed(rng), weights)
     chosen = chosen_indices(indices, space.n, truth is not None)
     if labels is None:
         as_case(space, np.zeros(space.n, int), truth, metric, noise, sample_weight)  # refuse early
-        labels, noise_label, every = inquiry.find_labels(), -1, np.full(subject.given_rows, -1)
+        labels, noise_label, every = inquiry.find_labels(ks), -1, np.full(subject.given_rows, -1)
         every[subject.kept] = labels
     case = as_case(space, labels, truth, metric, noise, sample_weight, noise_label)
     scores, silhouette = measure(case, chosen, indices is not None, tolerance, inquiry.rng("indices"))
@@ -144,6 +151,7 @@ def vet(
         "metric": space.metric,
         "column_weights": getattr(metric, "weights", None),
         "clusterer": inquiry.clusterer and str(inquiry.clusterer),
+        "k": ks,
         "scale": scale,
         "missing": missing,
         "noise": noise,
@@ -154,12 +162,10 @@ def vet(
     return Report(evidence, np.asarray(every), given, (*subject.notes, *partition.notes))
 
 
-def _clusterer(given: Any, k: int | None, subject: Subject) -> Clusterer | None:
-    if given is not None:
-        return as_clusterer(given, **{} if k is None else {"k": k}).for_data(subject.space, subject.table)
-    if k is not None:
-        raise InputError("k is the number of clusters for an algorithm. Name one too, such as kmeans.")
-    return None
+def _clusterer(given: Any, k: Any, subject: Subject) -> Clusterer | None:
+    if given is None:
+        return None
+    return as_clusterer(given, **{} if k is None else {"k": k}).for_data(subject.space, subject.table)
 
 
 def _seed(rng: Seed) -> int:

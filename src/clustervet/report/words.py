@@ -6,10 +6,10 @@ from typing import Any
 from clustervet.display import listed
 
 
-def clusters(labels: Iterable[Any]) -> str:
+def clusters(labels: Iterable[Any], noun: str = "cluster") -> str:
     """Such as "cluster 3", or "clusters 2 and 5"."""
     labels = list(labels)
-    return f"cluster{'s' * (len(labels) != 1)} {listed(labels)}"
+    return f"{noun}{'s' * (len(labels) != 1)} {listed(labels)}"
 
 
 def opening(text: str) -> str:

@@ -14,6 +14,15 @@ from clustervet.analyses.choose_k.gap import GAP_ROWS, REFERENCES, gap_statistic
 from clustervet.analyses.choose_k.levels import shortlisted
 from clustervet.analyses.choose_k.result import Choice, Level
 from clustervet.analyses.choose_k.search import Search, search_pool, search_sweep, whole
+from clustervet.analyses.choose_k.segmentation import (
+    Reproducer,
+    boundaries_decide,
+    keeping_apart,
+    most_reproducible,
+    segmentation_of,
+    trimmed,
+    with_profiles,
+)
 from clustervet.analyses.separation import described
 from clustervet.analyses.tendency import Tendency, groups_sentence
 from clustervet.arrays import Floats, Ints, Seed
@@ -26,8 +35,10 @@ from clustervet.evidence import LEVEL, Judge, is_borderline
 from clustervet.evidence.judge import main_parents
 from clustervet.geometry import MOST_ROWS, Geometry, by_size
 from clustervet.inputs.annotated import takes_anndata
+from clustervet.inputs.preparation import Scaled
 from clustervet.inputs.settings import as_generator, check_count
 from clustervet.spaces import Metric, Space, SparseVectors, as_space
+from clustervet.spaces.choose import metric_name
 
 _GRAPH_ROWS = 100_000  # up to which a resolution is tried on all rows, as the user will run it
 _CROWDED = 20  # sampled rows a cluster, below which more clusters may have gone unseen
@@ -60,7 +71,8 @@ def choose_k(
         By default: Leiden, k-means, Gaussian mixtures, robust single linkage and projection pursuit,
         on the columns as given and, where their units differ, standardised.
     k : sequence of int, or int, optional
-        The numbers of clusters to allow; by default any.
+        The numbers of clusters to allow; by default any. Without 1 among them, the result's `segmentation` says
+        what the answer is; and where no boundary decides, it is the cut that is most reproducible.
     rng : int or Generator, optional
         For a given clusterer, `gap` and `stability`. The default search depends on the data alone.
     gap : bool or int, optional
@@ -90,6 +102,7 @@ def choose_k(
         raise InputError(
             f"{', '.join(params)} can be set only for a given clusterer. Name one, or leave it out."
         )
+    X, own_units = X if isinstance(X, Scaled) else (X, X)
     X, clusterer, _, steps = through_pipeline(X, clusterer, metric, params)
     space, rng = as_space(X, metric), as_generator(rng)
     size = min(MOST_ROWS if max_rows is None else check_count("max_rows", max_rows, 2), space.n)
@@ -99,6 +112,8 @@ def choose_k(
     choice = choice_of(
         pool, rng, sweep, ks or params.get("n_clusters"), pvalue, gap, stability, max_rows is not None
     )
+    if choice.segmentation and metric_name(metric) != "precomputed" and not isinstance(own_units, Space):
+        choice = replace(choice, segmentation=with_profiles(choice.segmentation, own_units, choice.labels))
     return replace(choice, notes=(*steps, *choice.notes))
 
 
@@ -135,6 +150,15 @@ def choice_of(
     else:
         answer = max(single, key=lambda one: one.assessment.coverage) if single else best_of(candidates)
         levels = hedged(answer, several) if several and is_borderline(pvalue) else [answer]
+    forced, reproducer, tried = (
+        bool(ks and np.min(ks) > 1),
+        Reproducer(pool, pvalue <= LEVEL),
+        list[Candidate](),
+    )
+    if ks and forced and not (pvalue <= LEVEL and boundaries_decide(answer, int(np.min(ks)))):
+        tried = _cuts(pool, several, ks, pvalue <= LEVEL) if pooled else several
+        answer = most_reproducible(reproducer, tried or [answer])
+        levels = [answer]
     if sweep is None:
         search = search_pool(pool, candidates, levels, ks)
 
@@ -151,11 +175,15 @@ def choice_of(
     counts = [one.k if isinstance(one, Candidate) else 0 for one in search.path]
     made = _levels(levels, search.everything([answer, *levels])[1:], pvalue <= LEVEL)
     chosen, reason = made[_place(answer, levels)], _reason(answer, pvalue)
+    segmentation = None
+    if forced and answer.k > 1:
+        segmentation = segmentation_of(reproducer, answer, chosen.labels, tried)
     return Choice(
         k=chosen.k,
         method=chosen.method,
         verdict=f"{_headline(chosen)} {reason}",
         levels=made,
+        segmentation=segmentation,
         parameter=sweep.parameter,
         value=sweep.values[at],
         merit=chosen.merit,
@@ -173,6 +201,18 @@ def choice_of(
         rows=search.rows,
         clusterer=chosen.clusterer,
     )
+
+
+def _cuts(
+    pool: Pool, candidates: Sequence[Candidate], ks: Sequence[int], has_groups: bool
+) -> list[Candidate]:
+    """Trimmed k-means at each k. Where that cuts across natural groups, the best candidate that does not."""
+    cuts = [one for one in trimmed(pool, ks) if one.k in ks]
+    everyone = [one for one in pool if one.k > 1]
+    if not (has_groups and everyone) or (groups := from_pool(pool, everyone, None)[0]).k > max(ks):
+        return cuts
+    kept, others = keeping_apart(groups.labels, cuts), keeping_apart(groups.labels, candidates)
+    return kept or [best_of(own) for k in ks if (own := [one for one in others if one.k == k])] or cuts
 
 
 def _place(candidate: Candidate, among: Sequence[object]) -> int:
@@ -200,7 +240,7 @@ def _merit(candidate: Candidate) -> float:
 
 def _reason(answer: Candidate, pvalue: float) -> str:
     if pvalue > LEVEL:
-        forced = " One cluster was not among the candidates; this one fits best." * (answer.k > 1)
+        forced = " One cluster was not allowed." * (answer.k > 1)
         return groups_sentence(pvalue) + forced
     if answer.k < 2:
         return "The data hold groups, but no candidate separates them."

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise, starmap
 from typing import TYPE_CHECKING, Any
 
+from clustervet.analyses.choose_k.segmentation import Segmentation
 from clustervet.analyses.splits import splits_in_words
 from clustervet.arrays import Ints
 from clustervet.clusterers import Clusterer
@@ -53,6 +54,8 @@ class Choice(Result):
         For every row, from 0 for the largest cluster. Only a given clusterer can mark noise, as -1.
     levels : tuple of Level
         One to four clusterings, coarse to fine. The answer is one of them.
+    segmentation : Segmentation or None
+        Where one cluster was not allowed: whether these are natural groups, a reproducible cut or an arbitrary one.
     clusterer
         Makes the answer again, in any function that takes a clusterer.
     method, verdict : str
@@ -80,6 +83,7 @@ class Choice(Result):
     method: str
     verdict: str
     levels: tuple[Level, ...]
+    segmentation: Segmentation | None
     parameter: str
     value: Any
     merit: float
@@ -100,7 +104,8 @@ class Choice(Result):
         if "sse" in self.curves.columns:
             others.append(f"elbows {' and '.join(map(str, self.elbows)) or 'none'}")
         summary = [f"Other criteria's {self.parameter}: {', '.join(others)}."] if others else []
-        return [self.verdict, *self.notes, *self.nesting(), self.shortlist, *summary, self.curves]
+        segments = self.segmentation.sections() if self.segmentation else []
+        return [self.verdict, *self.notes, *segments, *self.nesting(), self.shortlist, *summary, self.curves]
 
     def nesting(self) -> list[str | Table]:
         """The levels, and which clusters each splits; nothing if there is only one."""

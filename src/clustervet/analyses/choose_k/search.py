@@ -10,6 +10,7 @@ import numpy as np
 from clustervet.analyses.subsample import successes
 from clustervet.arrays import Ints
 from clustervet.clusterers import Candidate, Pool, as_clusterer
+from clustervet.clusterers.segments import TRIMMED, segments
 from clustervet.clusterers.sweep import FIRST_KS, Fitted, Sweep
 from clustervet.evidence import Judge
 from clustervet.geometry import FEWEST_ROWS, by_size
@@ -115,4 +116,8 @@ def _propagated(judge: Judge, candidates: Sequence[Candidate]) -> list[Ints]:
     view = next(
         (one.assessment.view for one in candidates if one.assessment.view), views[0] if views else None
     )
+    if len(candidates) and all(
+        one.clusterer.name == TRIMMED for one in candidates
+    ):  # its centres label all rows
+        return [segments(judge.geometry, one.clusterer.params["k"]) for one in candidates]
     return judge.geometry.propagate([candidate.labels for candidate in candidates], view)

@@ -1,0 +1,237 @@
+"""Segments that must be delivered, groups or none: which to take, and whether another sample would draw them alike."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from clustervet.analyses.profiles import profiles
+from clustervet.analyses.stability.refits import best_matches, mean_of
+from clustervet.analyses.traits import in_full
+from clustervet.arrays import Array, Bools, Floats, Ints
+from clustervet.clusterers import Candidate, Pool, as_clusterer
+from clustervet.clusterers.segments import TRIMMED, nearest_centres, trimmed_centres
+from clustervet.display import Result, Table, listed, percent
+from clustervet.evidence import Grade, settled
+from clustervet.geometry import Geometry, completed
+from clustervet.inputs.descriptors import as_descriptors
+from clustervet.inputs.partition import as_partition
+from clustervet.runtime.replicates import Failure, replicates
+from clustervet.summaries.neighbours import NEIGHBOURS, neighbours
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Kind = Literal["natural groups", "reproducible cut", "arbitrary cut"]
+REPRODUCIBLE = 0.75  # mean Jaccard overlap, from which Hennig (2007) calls a cluster stable
+_NATURAL = 0.9  # of the rows, in segments that stand
+_SPLITS, _SLOW_SPLITS = 12, 4  # into halves; fewer where each fit is a search of its own
+_SLOW_ROWS = 2000
+_NEAR = 0.2  # of a row's neighbours in another segment
+_KINDS = {
+    "natural groups": "natural groups",
+    "reproducible cut": "a reproducible cut of a continuum",
+    "arbitrary cut": "an arbitrary cut, which another sample would draw elsewhere",
+}
+_KEPT_APART = 0.95  # of each natural group's rows
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Segmentation(Result):
+    """What a clustering is, where one cluster was not allowed.
+
+    Attributes
+    ----------
+    kind : str
+        "natural groups", "reproducible cut" (of a continuum) or "arbitrary cut", which another sample would draw
+        elsewhere.
+    reproducibility : float
+        The mean Jaccard overlap of the segments found in two separate halves of the rows; of those that are cuts,
+        if any is. NaN if no half could be fitted.
+    near_border : float
+        The share of rows with a fifth or more of their 15 nearest neighbours in another segment.
+    segments : Table
+        Each `segment`'s `size`, `share`, `reproducibility` and `near_border`; and from `choose_k`, its `profile`.
+    by_k : dict
+        The reproducibility at each k, if that decided.
+    verdict : str
+    """
+
+    kind: Kind
+    verdict: str
+    reproducibility: float
+    near_border: float
+    segments: Table
+    by_k: dict[int, float]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each segment."""
+        return self.segments.to_frame()
+
+    def sections(self) -> list[str | Table]:
+        table = self.segments
+        figures = {name: table[name] for name in ("segment", "size")}
+        figures |= {
+            name.replace("_", " "): np.array([percent(share) for share in table[name].tolist()], object)
+            for name in ("share", "reproducibility", "near_border")
+        }
+        described = zip(table["segment"], table["profile"], strict=True) if "profile" in table.columns else ()
+        return [
+            self.verdict,
+            *self.choice(),
+            Table(figures, "Segments"),
+            *(f"{k}: {text}." for k, text in described),
+        ]
+
+    def choice(self) -> list[str]:
+        """How k was chosen, if reproducibility chose it."""
+        figures = listed((f"{percent(value)} at {k}" for k, value in self.by_k.items()), 12)
+        return [f"No boundary decides how many, so reproducibility did: {figures}."] * (len(self.by_k) > 1)
+
+
+def boundaries_decide(answer: Candidate, fewest: int) -> bool:
+    """Not if they are worth nothing; nor if the answer has arbitrary cuts only because fewer were not allowed."""
+    found = answer.assessment
+    return found.information > 0 and not (answer.k == fewest and (found.grades == Grade.CUT).any())
+
+
+def trimmed(pool: Pool, ks: Sequence[int]) -> list[Candidate]:
+    values = pool.geometry.values
+    cuts = {k: nearest_centres(values, trimmed_centres(values, k, 0)) for k in ks}
+    return [pool.candidate(as_clusterer(TRIMMED, k=k), labels) for k, labels in cuts.items()]
+
+
+def keeping_apart(groups: Ints, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Those that cut inside the natural `groups`, and not across them."""
+
+    def keeps(labels: Ints) -> bool:
+        heirs = best_matches(labels, groups)[0]
+        return bool((np.bincount(groups, heirs[labels] == groups) >= _KEPT_APART * np.bincount(groups)).all())
+
+    return [one for one in candidates if keeps(one.labels)]
+
+
+class Reproducer:
+    """Fits a candidate's clusterer on two separate halves of the rows, and compares the two on all of them.
+
+    That foretells a fresh sample without bias. Comparing a refit with the original, whose rows it shares, flatters.
+    """
+
+    def __init__(self, pool: Pool, has_groups: bool) -> None:
+        self.judge, self.geometry, self.has_groups = pool.judge, pool.geometry, has_groups
+        self._known: dict[int, Floats] = {}
+
+    def standing(self, candidate: Candidate) -> Bools:
+        """Which segments are natural groups."""
+        found, stands = settled(self.judge, candidate.assessment), np.zeros(candidate.k, bool)
+        stands[found.codes] = (found.cluster_grades >= Grade.TOUCHING) & self.has_groups
+        return stands
+
+    def of(self, candidate: Candidate) -> Floats:
+        """Each segment's mean Jaccard overlap."""
+        if id(candidate) not in self._known:
+            count = _SLOW_SPLITS if "view" in candidate.clusterer.params else _SPLITS
+            outcomes = replicates(partial(self._once, candidate), count, np.random.default_rng(0))
+            found = [one for one in outcomes if not isinstance(one, Failure)]
+            self._known[id(candidate)] = mean_of(np.reshape(found, (len(found), candidate.k)))
+        return self._known[id(candidate)]
+
+    def mean(self, candidate: Candidate) -> float:
+        """Over the segments that are cuts, if any is: natural groups come back anyhow, and would flatter them."""
+        cuts = ~self.standing(candidate)
+        return float(mean_of(self.of(candidate)[cuts if cuts.any() else ~cuts]))
+
+    def _once(self, candidate: Candidate, rng: np.random.Generator) -> Floats:
+        quick = candidate.clusterer.name == TRIMMED
+        rows = np.arange(len(candidate.labels))[: None if quick else _SLOW_ROWS]
+        first, second = (
+            self._fit(candidate, rows, half, rng) for half in np.array_split(rng.permutation(rows), 2)
+        )
+        overlaps = np.full((2, candidate.k), np.nan)
+        for at, (one, other) in enumerate(((first, second), (second, first))):
+            heirs = best_matches(candidate.labels[rows], one)[0]
+            overlaps[at, : len(heirs)] = np.append(best_matches(one, other)[1], 0)[heirs]
+        return np.asarray(overlaps.mean(axis=0))
+
+    def _fit(self, candidate: Candidate, rows: Ints, half: Ints, rng: np.random.Generator) -> Ints:
+        geometry, clusterer = self.geometry, candidate.clusterer
+        if clusterer.name == TRIMMED:
+            return nearest_centres(
+                geometry.values, trimmed_centres(geometry.values[half], clusterer.params["k"], rng)
+            )
+        space, labels = geometry.space.subset(geometry.rows[rows]), np.full(len(rows), -1)
+        labels[half] = clusterer.labels(space.subset(half), rng)
+        return completed(space, labels)
+
+
+def most_reproducible(reproducer: Reproducer, candidates: Sequence[Candidate]) -> Candidate:
+    return max(candidates, key=lambda one: np.nan_to_num(reproducer.mean(one)))
+
+
+def segmentation_of(
+    reproducer: Reproducer, answer: Candidate, labels: Ints, tried: Sequence[Candidate]
+) -> Segmentation:
+    """`labels` are the answer's for all rows, numbered anew."""
+    geometry, k = reproducer.geometry, int(labels.max()) + 1
+    read, found = geometry.read(labels), settled(reproducer.judge, answer.assessment)
+    standing = int(reproducer.standing(answer).sum())
+    each, overall = np.full(k, np.nan), reproducer.mean(answer)
+    each[: read.max() + 1] = np.append(reproducer.of(answer), np.nan)[best_matches(read, answer.labels)[0]]
+    near = _near_border(geometry, read)
+    natural = (
+        standing and found.support >= _NATURAL * found.coverage and not (found.grades == Grade.CUT).any()
+    )
+    kind: Kind = (
+        "natural groups" if natural else "reproducible cut" if overall >= REPRODUCIBLE else "arbitrary cut"
+    )
+    sizes, drawn = (np.bincount(own + 1, minlength=k + 1)[1:] for own in (labels, read))
+    columns: dict[str, Array] = {
+        "segment": np.arange(k),
+        "size": sizes,
+        "share": sizes / len(labels),
+        "reproducibility": each,
+        "near_border": np.bincount(read + 1, near, k + 1)[1:] / np.where(drawn, drawn, np.nan),
+    }
+    by_k = {
+        one.k: reproducer.mean(one) for one in sorted(tried, key=lambda one: (one.k, reproducer.mean(one)))
+    }
+    share = float(near.mean())
+    return Segmentation(
+        kind, _verdict(kind, k, standing, overall, share), overall, share, Table(columns, "Segments"), by_k
+    )
+
+
+def with_profiles(segmentation: Segmentation, table: Any, labels: Ints) -> Segmentation:
+    """With what sets each segment apart, in the units of `table`."""
+    if not (descriptors := as_descriptors(table, len(labels))):
+        return segmentation
+    found, segments = profiles(descriptors, as_partition(labels)).by_cluster(), segmentation.segments
+    columns = {name: segments[name] for name in segments}
+    columns["profile"] = np.array(
+        [in_full(found.get(name, [])) for name in segments["segment"].tolist()], object
+    )
+    return replace(segmentation, segments=Table(columns, segments.title))
+
+
+def _near_border(geometry: Geometry, codes: Ints) -> Array:
+    if len(codes) < 2:
+        return np.zeros(len(codes), bool)
+    count = max(min(NEIGHBOURS, len(codes) // (2 * max(codes.max() + 1, 1))), 1)
+    around = codes[neighbours(geometry.space.subset(geometry.rows), count).indices]
+    return np.asarray((((around != codes[:, None]) & (around >= 0)).mean(axis=1) >= _NEAR) & (codes >= 0))
+
+
+def _verdict(kind: Kind, k: int, standing: int, reproducibility: float, near: float) -> str:
+    mixed = kind != "natural groups" and 0 < standing < k
+    some = f"But {standing:,} of them {'is a natural group' if standing == 1 else 'are natural groups'}."
+    again = (
+        "They could not be fitted again on half of the rows."
+        if math.isnan(reproducibility)
+        else f"Found afresh in two separate halves of the rows, {'the others' if mixed else 'they'} overlap by "
+        f"{percent(reproducibility)}, where {percent(REPRODUCIBLE)} counts as reproducible."
+    )
+    border = f"The share of rows near a border is {percent(near)}."
+    return " ".join([f"The {k:,} segments are {_KINDS[kind]}.", *[some] * mixed, again, border])
