@@ -24,7 +24,7 @@ _GENES_AS_THEY_ARE = 50  # scanpy builds the graph on X itself if it has no more
 
 
 class Representation(NamedTuple):
-    """The features of an AnnData, their name, the metric of its neighbour graph, and a sentence that says so."""
+    """The features of an AnnData, their name, its graph's metric if that is not Euclidean, and a note."""
 
     X: Any
     name: str
@@ -78,7 +78,7 @@ def representation(adata: Any, name: str | None = None) -> Representation:
         raise InputError(f"The AnnData has no X. Give the features themselves: {listed(adata.obsm, 12)}.")
     if name != "X" and count:
         X = X.iloc[:, :count] if is_pandas(X) else X[:, :count]
-    metric = str(graph["metric"]) if graph and graph.get("metric") else None
+    metric = str(graph["metric"]) if graph and graph.get("metric", "euclidean") != "euclidean" else None
     source = "X" if name == "X" else f"obsm[{name!r}]"
     why = ", on which its neighbour graph was built" * (graph is not None)
     note = f"The AnnData is scored in {source} ({X.shape[1]:,} columns){why}."
@@ -161,7 +161,7 @@ def takes_anndata(analysis: F) -> F:
             )
         features = representation(adata)
         given["X"], note = features.X, features.note
-        if "metric" not in given and features.metric not in (None, "euclidean"):
+        if "metric" not in given and features.metric:
             given["metric"], note = features.metric, f"{note[:-1]}, with the {features.metric} metric."
         given |= {name: observed(adata, name, given[name]) for name in _BY_ROW if name in given}
         if "candidates" in given:

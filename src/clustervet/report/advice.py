@@ -30,7 +30,10 @@ def next_steps(e: Evidence, decision: Decision, findings: list[Finding]) -> list
     steps = [_segments(e)] if e.is_cut else []
     urgent = [finding for finding in urgent if not (e.is_cut and finding.code == "no_groups")]
     urgent += [finding for finding in findings if finding.code == "skewed" and finding not in urgent]
-    steps += [Step(f"{finding.title}.", finding.advice) for finding in urgent[:_MOST]]
+    titles: dict[str, list[str]] = {}
+    for finding in urgent:
+        titles.setdefault(finding.advice, []).append(f"{finding.title}.")
+    steps += [Step(" ".join(own), advice) for advice, own in list(titles.items())[:_MOST]]
     if decision.status == "supported":
         steps.append(Step("Use these clusters.", "Name each by what sets it apart."))
     if e.is_nameless and (e.columns or 0) >= _NAMELESS and decision.has_groups:

@@ -74,7 +74,7 @@ def _faults(e: Evidence, findings: list[Finding]) -> str:
     if "joined" in codes and e.merging and not {*e.lumped} >= {name for group in groups for name in group}:
         named = [listed(group) for group in groups]
         if len(groups) > 2 or max(map(len, groups)) > _IN_HEADLINE or len("".join(named)) > _HEADLINE_ROOM:
-            return f"; merged, they make {counted(e.merging.k, 'cluster')}"
+            return f"; merging leaves {e.merging.k:,}"
         return f"; {named[0]} are one group" + "".join(f", as are {more}" for more in named[1:])
     if "hides_groups" in codes:
         few = len(e.lumped) <= _IN_HEADLINE and len(listed(e.lumped)) <= _HEADLINE_ROOM

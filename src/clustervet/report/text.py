@@ -27,11 +27,11 @@ def caption(table: Table) -> str:
 def as_screen(summary: Summary, more: str) -> str:
     """About one screen: the verdict, a glance at the evidence, and what to do next. `more` says how to get the rest."""
     steps = [_wrapped(f"{why} {what}", "- ") for why, what in summary.steps]
-    told = {why for why, _ in summary.steps}
+    told = {what for _, what in summary.steps}
     also = [
         _wrapped(f"{finding.level.capitalize()}: {finding.title}.", "- ")
         for finding in summary.findings
-        if f"{finding.title}." not in told
+        if finding.advice not in told
     ]
     parts = [
         _opening(summary),

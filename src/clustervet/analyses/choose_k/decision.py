@@ -37,7 +37,11 @@ def from_pool(
 
 
 def from_sweep(candidates: Sequence[Candidate]) -> tuple[Candidate, list[Candidate]]:
+    """Of several resolutions that give the best clustering, the middle one: it carries over best to another graph."""
     answer = best_of(candidates)
+    if "resolution" in answer.clusterer.params:
+        alike = [one for one in candidates if np.array_equal(one.labels, answer.labels)]
+        answer = alike[(len(alike) - 1) // 2]
     return answer, levels_around([answer], credible(candidates))
 
 
