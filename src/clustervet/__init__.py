@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from clustervet.plots import plot as plot
     from clustervet.report import Report as Report
     from clustervet.report import vet as vet
+    from clustervet.report.recheck import recheck as recheck
     from clustervet.spaces import Gower as Gower
 
 _HOMES = {
@@ -44,6 +45,7 @@ _HOMES = {
     "indices": ["register_index"],
     "plots": ["plot"],
     "report": ["Report", "vet"],
+    "report.recheck": ["recheck"],
     "spaces": ["Gower"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}

@@ -25,10 +25,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
-    from clustervet.cli.commands import app
+    from clustervet.cli import commands, recheck  # noqa: F401 (it adds its command)
 
     try:
-        return int(app(arguments, "clustervet", standalone_mode=False) or 0)
+        return int(commands.app(arguments, "clustervet", standalone_mode=False) or 0)
     except OSError as error:
         from clustervet.cli.output import abandon
 

@@ -35,6 +35,7 @@ _DRAWERS = {
     },
     "Merging": {"merges": "merges.merges"},
     "Profiles": {"profiles": "profiles.heat_map"},
+    "RecheckReport": {"shares": "recheck.shares", "rows": "recheck.rows"},
     "Choice": {"curves": "choice.curves", "splits": "splits.of_sweep"},
 }
 _OF_A_TABLE = ("labels", "metric", "embedding")
@@ -56,6 +57,7 @@ def plot(result: Any, kind: str | None = None, *, ax: "Axes | None" = None, **op
         - `tendency`: "hopkins"; `separation`: "separation"
         - `significance`: "null"; `stability`: "stability"
         - `compare`: "candidates", "agreement", "splits"
+        - `recheck`: "shares", "rows"
         - `choose_k`: "curves", "splits"
         - `merge`: "merges"; `vet` also has "profiles"
     ax : matplotlib Axes, optional
