@@ -170,6 +170,19 @@ def test_columns_are_matched_by_name():
     assert result.notes == ("Not used, as the old rows have no such feature: note.",)
 
 
+def test_two_anndata_objects(tmp_path, capsys):
+    anndata = pytest.importorskip("anndata")
+    old, new = anndata.AnnData(OLD), anndata.AnnData(NEW[TRUTH != 1])
+    old.obs["leiden"], new.obs["again"] = LABELS, TRUTH[TRUTH != 1]
+    result = cv.recheck(old, "leiden", new, new_labels="again")
+    assert (statuses(result)[1], result.matches["event"][1]) == ("gone", "vanishes")
+    paths = [str(tmp_path / name) for name in ("old.h5ad", "new.h5ad")]
+    old.write_h5ad(paths[0])
+    new.write_h5ad(paths[1])
+    assert main(["recheck", *paths, "--labels", "leiden"]) == 0
+    assert "Cluster 1 is gone" in capsys.readouterr().out
+
+
 def test_new_rows_are_scaled_and_filled_as_the_old_were():
     new = NEW[TRUTH == 1]
     new[0, 2] = np.nan

@@ -45,7 +45,7 @@ def run_recheck(
         raise InputError(
             "--scale would make a sparse matrix dense; leave it out, and consider --metric cosine"
         )
-    new = _read_new(source, old, path, new_labels, keep_table=bool(labelled))
+    new = _read_new(job.source, old, path, new_labels, keep_table=bool(labelled))
     job.data = new = replace(new, inputs=(*old.inputs, *new.inputs))
     for page in pages:
         format_of(page)

@@ -50,7 +50,7 @@ def shares(result: Recheck, ax: Axes) -> None:
 def rows(result: Recheck, ax: Axes) -> None:
     """The new rows in two dimensions, over the old ones in grey."""
     space, codes = result.drawn
-    sketch = Sketch(space, np.zeros(space.n, int), as_partition(np.zeros(space.n, int)))
+    sketch = Sketch(space, np.zeros(space.n, int), as_partition(np.zeros(space.n, int)), embedding=None)
     points = sketch.points
     if points.shape[1] == 1:
         points = np.column_stack([points, np.random.default_rng(0).random(space.n)])

@@ -9,6 +9,7 @@ from typing import Any
 from clustervet.analyses.recheck import Recheck, rechecked
 from clustervet.arrays import Seed
 from clustervet.display import HIDDEN, counted
+from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.settings import as_generator
 from clustervet.plots import plot
 from clustervet.report.decision import Status
@@ -74,6 +75,7 @@ class RecheckReport(Recheck):
         return Path(path)
 
 
+@takes_anndata
 def recheck(
     X: Any,
     labels: Any,
@@ -93,11 +95,11 @@ def recheck(
 
     Parameters
     ----------
-    X : array, frame or sparse matrix
+    X : array, frame, sparse matrix or AnnData
         The rows that were clustered.
     labels : array or str
         Their clusters, or the name of the column of `X` that has them.
-    X_new : array, frame or sparse matrix
+    X_new : array, frame, sparse matrix or AnnData
         The new rows. Two frames' columns are matched by name, and spare ones in `X_new` are ignored.
     metric : str, Gower or callable
         As for `evaluate`, but not "precomputed".

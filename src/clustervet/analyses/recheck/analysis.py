@@ -13,8 +13,9 @@ from clustervet.analyses.recheck.thresholds import UNUSUAL
 from clustervet.analyses.recheck.verdict import alarms_of, verdict_of
 from clustervet.analyses.recheck.votes import Votes, votes_of
 from clustervet.arrays import Array, Ints
-from clustervet.display import Table, listed
+from clustervet.display import Table
 from clustervet.errors import InputError
+from clustervet.inputs.annotated import is_anndata, observed, opened, representation
 from clustervet.inputs.partition import Partition, as_partition
 from clustervet.inputs.points import as_frame
 from clustervet.inputs.rows import lined_up
@@ -40,9 +41,8 @@ def rechecked(
         raise InputError(
             f"metric={metric!r} gives no distances from the new rows to the old. Give both tables' features."
         )
-    X, labels = _with_labels(X=X, labels=labels)
     X, (labels,), notes = features_beside(X, metric, labels=labels)
-    X_new, new_labels = _with_labels(X_new=X_new, new_labels=new_labels)
+    X_new, new_labels = _new_rows(X_new, new_labels, notes)
     periods = periods_of(X, X_new, metric, scale, missing)
     old = _partition(labels, periods.given_old, periods.kept_old, noise_label, "labels")
     if not old.k or periods.n_old < 2:
@@ -56,18 +56,23 @@ def rechecked(
     return _result(periods, votes, changes, old, new, noise_label, [*notes, *old.notes, *periods.notes])
 
 
-def _with_labels(**given: Any) -> tuple[Any, Any]:
-    """The table and its labels, which may be given as the name of one of its columns."""
-    (table, argument), (X, labels) = given, lined_up(**given)
+def _new_rows(X_new: Any, labels: Any, notes: list[str]) -> list[Any]:
+    """The new table and its labels, which may be given as the name of one of its columns."""
+    if is_anndata(X_new):
+        adata = opened(X_new)
+        features, labels = representation(adata), observed(adata, "new_labels", labels)
+        if features.name != "X":
+            notes.append(
+                f"The new cells' {features.name} must lie on the old cells' axes, and not be fitted anew."
+            )
+        return [features.X, labels]
+    X_new, labels = lined_up(X_new=X_new, new_labels=labels)
     if not isinstance(labels, str):
-        return X, labels
-    frame = as_frame(X)
+        return [X_new, labels]
+    frame = as_frame(X_new)
     if frame is None or labels not in frame.columns:
-        known = "it has no names" if frame is None else f"it has {listed(map(repr, frame.columns))}"
-        raise InputError(
-            f"{argument}={labels!r} is no column of {table}: {known}. Give one label for each row."
-        )
-    return frame.drop(columns=labels), frame[labels]
+        raise InputError(f"new_labels={labels!r} is no column of X_new. Give a column's name, or its values.")
+    return [frame.drop(columns=labels), frame[labels]]
 
 
 def _partition(labels: Any, n: int, kept: Ints, noise_label: Any, argument: str) -> Partition:
