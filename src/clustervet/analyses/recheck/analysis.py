@@ -89,10 +89,8 @@ def _result(
     noise_label: Any,
     notes: list[str],
 ) -> Recheck:
-    codes, numbers = (
-        np.where(votes.unlike | (votes.codes == old.k), -1, votes.codes),
-        np.zeros_like(votes.codes),
-    )
+    codes = np.where(votes.unlike | (votes.codes == old.k), -1, votes.codes)
+    numbers = np.zeros_like(codes)
     for number, group in enumerate(changes.groups, 1):
         numbers[group.rows] = number
         if group.separated:
@@ -100,16 +98,15 @@ def _result(
     now = slice(periods.n_old, None)
     clusters, unlike = _clusters(changes, old, codes[now]), float(np.mean(codes[now] < 0))
     new_groups = _new_groups(changes.groups, old, periods.n_new)
-    alarms = alarms_of(
-        clusters, [s for s in new_groups["share"].tolist() if s >= UNUSUAL], changes.more_strays
-    )
+    large = [share for share in new_groups["share"].tolist() if share >= UNUSUAL]
+    alarms = alarms_of(clusters, large, changes.more_strays)
     gone = np.append(clusters["status"] == "gone", False)
     carried = np.where(gone[codes[now]] | (numbers[now] > 0), -1, codes[now])
     limits = {
         "A cluster that is gone may keep a share: rows of its neighbours that lie where it was.": (
             gone[codes[now]].any()
         ),
-        "Each row's neighbours were sought only in its own part of the space.": (not votes.is_exact),
+        "Each row's neighbours were sought only in its own part of the space.": not votes.is_exact,
     }
     drawn = [rows[:_DRAWN] for rows in periods.shuffled]
     shown = np.where(numbers > 0, old.k + numbers - 1, codes)[drawn[1]]
@@ -142,13 +139,11 @@ def _for_all(periods: Periods, values: Array, dropped: float) -> Array:
 def _names_or_noise(names: Array, codes: Ints, noise_label: Any) -> Array:
     """Numbers stay numbers, and text stays text, so that the labels can be sorted and saved."""
     if names.dtype.kind in "iuf" and str(noise_label).removeprefix("-").isdecimal():
-        return np.append(names.astype(np.int64) if names.dtype.kind == "u" else names, int(noise_label))[
-            codes
-        ]
+        signed = names.astype(np.int64) if names.dtype.kind == "u" else names
+        return np.append(signed, int(noise_label))[codes]
     is_text = noise_label is not None and all(isinstance(name, str) for name in names.tolist())
-    return np.append(names.astype(object), np.array([str(noise_label) if is_text else noise_label], object))[
-        codes
-    ]
+    noise = np.array([str(noise_label) if is_text else noise_label], object)
+    return np.append(names.astype(object), noise)[codes]
 
 
 def _clusters(changes: Changes, old: Partition, codes: Ints) -> Table:

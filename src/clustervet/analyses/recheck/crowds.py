@@ -55,9 +55,8 @@ class _Census:
         separated = far or bool(self.behind_gap[region])
         if host == self.votes.k:
             return Crowd(rows, host, "new", separated)
-        if self.came_from(host, separated) or (
-            not self.behind_gap[region] and self.has_moved(host, calm=True)
-        ):
+        is_leading_edge = not self.behind_gap[region] and self.has_moved(host, calm=True)
+        if is_leading_edge or self.came_from(host, separated):
             return Crowd(rows, host, "left" if self.has_left(host) else "reshaped", separated)
         return Crowd(rows, host, "grown" if not far and self.has_grown(host) else "new", separated)
 
@@ -130,11 +129,8 @@ class _Census:
     def has_left(self, host: int) -> bool:
         """A cluster that has split has left its place too, but its centre has stayed."""
         new = np.flatnonzero((self.votes.codes == host) & self.periods.is_new)
-        return (
-            bool(self.calm[1, host] <= REMNANT * len(new))
-            and self.is_far(new)
-            and self.has_moved(host, calm=False)
-        )
+        is_empty = bool(self.calm[1, host] <= REMNANT * len(new))
+        return is_empty and self.is_far(new) and self.has_moved(host, calm=False)
 
     def has_moved(self, host: int, calm: bool) -> bool:
         """By all its rows, or by only those that are `calm`."""
