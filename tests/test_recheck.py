@@ -300,7 +300,7 @@ def test_the_command_fills_from_the_old_file_and_saves_labels(run):
     new.loc[0, "age"] = np.nan  # the new rows' own median would put it in b
     assert run(new, "--missing fill --scale robust --save-labels out.csv --plot p.png -o r.md")[0] == 0
     saved = pd.read_csv("out.csv")
-    assert list(saved) == ["visits", "spend", "age", "confidence", "cluster"]
+    assert list(saved) == ["visits", "spend", "age", "cluster", "cluster_confidence"]
     assert saved["cluster"][:2].tolist() == ["a", "b"]
 
 

@@ -98,16 +98,17 @@ class Job:
             "sample_weight": self.data.weights,
         }
 
-    def save_labels(self, labels: Any, merged: Any = None) -> None:
+    def save_labels(self, labels: Any, **more: Any) -> None:
+        """`more` are further columns, such as the merged labels; None is left out."""
         if self.labelled:
-            name = files.save_labels(self.data, labels, self.labelled, merged=merged)
-            both = f", and the merged ones in {name}_merged" * (merged is not None)
-            warn(f"Saved {self.labelled}, with the labels in its column {name}{both}.")
+            more = {name: values for name, values in more.items() if values is not None}
+            name = files.save_labels(self.data, labels, self.labelled, more=more)
+            beside = "".join(f", and {name}_{ending} beside it" for ending in more)
+            warn(f"Saved {self.labelled}, with the labels in its column {name}{beside}.")
 
     def finish(self, result: Result, figures: Mapping[str, float], intervals: Mapping[str, Any] = {}) -> int:
         """Print a result under the record of how the table was read. Returns the exit code."""
-        if self.plot:
-            self._save_plot(result, self.plot)
+        self.save_plot(result)
         record = self.data.record
         return self.conclude(
             lambda: print_sections([" ".join(record.describe()), *result.sections()]),
@@ -142,12 +143,13 @@ class Job:
             warn(f"clustervet: {check['requirement']} is not met: it is {show(check['value'])}{within}{why}")
         return UNMET if unmet else 0
 
-    def _save_plot(self, result: Result, path: str) -> None:
-        from clustervet.plots import plot
-        from clustervet.plots.figures import picture
+    def save_plot(self, result: Result) -> None:
+        if path := self.plot:
+            from clustervet.plots import plot
+            from clustervet.plots.figures import picture
 
-        files.write_whole(path, picture(lambda: plot(result), _ending(path)), self.data.inputs)
-        warn(f"Saved {path}.")
+            files.write_whole(path, picture(lambda: plot(result), _ending(path)), self.data.inputs)
+            warn(f"Saved {path}.")
 
     def indices(self, named: Sequence[str] | None) -> list[str] | str | None:
         """The indices named, "all", or None for the default ones. Requirements have no say in them."""

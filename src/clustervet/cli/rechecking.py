@@ -4,11 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
-
-import numpy as np
-import pyarrow as pa
 
 from clustervet import files
 from clustervet.cli.job import Job
@@ -17,9 +13,8 @@ from clustervet.cli.output import print_sections, warn
 from clustervet.errors import InputError
 from clustervet.files import Dataset
 from clustervet.files.options import check_options
-from clustervet.files.table import distinct_names
+from clustervet.report.document import format_of
 from clustervet.report.recheck import RecheckReport, recheck
-from clustervet.report.result import format_of
 
 _COUNTED = ("gone", "split", "moved", "shrunk", "grown", "reshaped")
 FIGURES = ("holds", "unlike", "new", *_COUNTED)
@@ -68,10 +63,9 @@ def run_recheck(
 
     for page in pages:
         warn(f"Saved {result.save(page)}.")
-    if plot:
-        _save_plot(result, plot)
-    job.data, job.labelled = _with_confidence(new, result), labelled
-    job.save_labels(result.labels)
+    job.save_plot(result)
+    job.labelled = labelled
+    job.save_labels(result.labels, confidence=result.confidence.round(3))
     return job.conclude(
         lambda: print_sections(result.sections()),
         lambda: result.to_dict() | {"input": old.record.to_dict(), "new_input": new.record.to_dict()},
@@ -118,26 +112,6 @@ def _named(X: Any, features: list[str]) -> Any:
     import pandas as pd
 
     return X if hasattr(X, "toarray") else pd.DataFrame(X, copy=False).set_axis(features, axis=1)
-
-
-def _with_confidence(data: Dataset, result: RecheckReport) -> Dataset:
-    """With one more column in the table that is saved."""
-    if (table := data.table) is None or hasattr(table.matrix, "toarray"):
-        return data
-    cells = np.full(len(table), np.nan)
-    cells[data.rows] = result.confidence.round(3)
-    names = distinct_names([*table.names, "confidence"])
-    columns = [*map(table.cells, range(len(table.names))), pa.array(cells, from_pandas=True)]
-    header = table.header and [*table.header, names[-1]]
-    return replace(data, table=replace(table, names=names, header=header, columns=columns, matrix=None))
-
-
-def _save_plot(result: RecheckReport, path: str) -> None:
-    from clustervet.plots import plot
-    from clustervet.plots.figures import picture
-
-    files.write_whole(path, picture(lambda: plot(result), Path(path).suffix.lower()[1:]), result.inputs)
-    warn(f"Saved {path}.")
 
 
 def _figures(result: RecheckReport) -> dict[str, float]:

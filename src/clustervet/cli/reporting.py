@@ -18,7 +18,7 @@ from clustervet.cli.scoring import scores_of
 from clustervet.errors import InputError
 from clustervet.inputs.preparation import Scaled
 from clustervet.report import Report, vet
-from clustervet.report.result import format_of
+from clustervet.report.document import format_of
 from clustervet.report.text import as_screen
 
 FIGURES = ("status", "warnings", "pvalue", "k", "coverage")
@@ -49,7 +49,7 @@ def run_report(job: Job, scoring: Scoring, pages: Sequence[str], full: bool, **s
     )
     for page in pages:
         report.save(page)
-    job.save_labels(report.labels, report.merged and report.merged.labels)
+    job.save_labels(report.labels, merged=report.merged and report.merged.labels)
     evidence = report.evidence
     as_vetted = scoring if data.labels else replace(scoring, noise_label="-1")
     gated = job.with_required(

@@ -3,7 +3,7 @@
 import csv
 import gzip
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -38,7 +38,7 @@ def save_labels(
     labels: Array | Sequence[Any],
     path: str | Path,
     name: str = "cluster",
-    merged: Array | None = None,
+    more: Mapping[str, Array] = {},
 ) -> str:
     """Write every row that was read, with its cells as typed and its label; a dropped row has none.
 
@@ -52,8 +52,8 @@ def save_labels(
         Its ending chooses the format. In text, what a spreadsheet would run as a formula gets an apostrophe.
     name : str
         The new column's name, numbered if the table has it already.
-    merged : array, optional
-        Labels for one more column, whose name ends in _merged.
+    more : dict of arrays, optional
+        Further columns, named after the labels': "merged" becomes cluster_merged.
 
     Returns
     -------
@@ -79,14 +79,13 @@ def save_labels(
     positions[data.rows] = np.arange(len(data.rows))
     places = pa.array(positions, mask=positions < 0)
     names = (name if number == 1 else f"{name}_{number}" for number in range(1, len(table.names) + 2))
-    name = next(
-        candidate for candidate in names if not any(map(table.matches, (candidate, f"{candidate}_merged")))
-    )
-    added = {name: labels} | ({} if merged is None else {f"{name}_merged": merged})
+    endings = ["", *(f"_{ending}" for ending in more)]
+    name = next(free for free in names if not any(table.matches(free + ending) for ending in endings))
+    added = {name: labels} | {f"{name}_{ending}": values for ending, values in more.items()}
 
     width = 0 if hasattr(table.matrix, "toarray") else len(table.names)
     columns, ending = list(map(table.cells, range(width))), str(path).lower()
-    columns += [pa.array(np.asarray(values)).take(places) for values in added.values()]
+    columns += [pa.array(np.asarray(values), from_pandas=True).take(places) for values in added.values()]
     with whole_file(path, data.inputs) as stream:
         if ending.endswith(".parquet"):
             from pyarrow.parquet import write_table

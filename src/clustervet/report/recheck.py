@@ -1,8 +1,6 @@
 """`recheck`, and its result as a report that can be saved."""
 
-import json
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +9,9 @@ from clustervet.arrays import Seed
 from clustervet.display import HIDDEN, counted
 from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.settings import as_generator
-from clustervet.plots import plot
 from clustervet.report.decision import Status
-from clustervet.report.page import as_html
-from clustervet.report.result import format_of
+from clustervet.report.document import Document
 from clustervet.report.summary import Block, Chapter, Figure, Summary, Verdict
-from clustervet.report.text import as_markdown
 from clustervet.spaces import Metric
 
 _BY_ROW = ("labels", "confidence", "group")
@@ -31,8 +26,8 @@ _KEY = (
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RecheckReport(Recheck):
-    """A `Recheck` that can be saved. `inputs` are the files that were read, which `save` never replaces."""
+class RecheckReport(Recheck, Document):
+    """A `Recheck` that can be saved."""
 
     inputs: tuple[Path, ...] = field(default=(), metadata=HIDDEN)
 
@@ -56,23 +51,6 @@ class RecheckReport(Recheck):
         return {
             name: value for name, value in replace(self, **emptied).to_dict().items() if name not in _BY_ROW
         }
-
-    def to_json(self) -> str:
-        return json.dumps(self.overview(), indent=2, allow_nan=False) + "\n"
-
-    def to_markdown(self) -> str:
-        return as_markdown(self.summary())
-
-    def to_html(self) -> str:
-        """One file, with its plots, that needs no network."""
-        return as_html(self.summary(), partial(plot, self))
-
-    def save(self, path: str | Path) -> Path:
-        """Write .html, .md or .json, whole or not at all."""
-        from clustervet.files import write_whole
-
-        write_whole(path, getattr(self, f"to_{format_of(path)}")(), self.inputs)
-        return Path(path)
 
 
 @takes_anndata

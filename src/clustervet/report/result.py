@@ -1,6 +1,5 @@
 """The report that `vet` returns."""
 
-import json
 import math
 import platform
 from collections.abc import Mapping
@@ -19,17 +18,17 @@ from clustervet.analyses.profiles import Trait
 from clustervet.arrays import Array
 from clustervet.display import Result, Table, name_of, plain
 from clustervet.engine import Scores
-from clustervet.errors import InputError
 from clustervet.plots import plot
 from clustervet.report import answers
 from clustervet.report.advice import next_steps
 from clustervet.report.chapters import chapters, glance, picture
 from clustervet.report.decision import Decision, decide
+from clustervet.report.document import Document
 from clustervet.report.evidence import Evidence, Example
 from clustervet.report.findings import findings
 from clustervet.report.page import as_html
 from clustervet.report.summary import Block, Chapter, Finding, Summary, Verdict
-from clustervet.report.text import as_markdown, as_screen, as_terminal
+from clustervet.report.text import as_screen, as_terminal
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,14 +36,13 @@ if TYPE_CHECKING:
     from clustervet.files import Record
 
 FORMAT_VERSION = 1
-_FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "markdown", ".json": "json"}
 _LIBRARIES = ("clustervet", "numpy", "numba", "scipy", "scikit-learn")
 _ANALYSES = ("tendency", "separation", "choice", "significance", "stability", "hierarchy")
 _BY_ROW = ("labels", "labellings", "confidence")  # as long as the data, so not in JSON
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Report(Result):
+class Report(Result, Document):
     """A verdict on a clustering, the findings behind it, and all the evidence.
 
     Attributes
@@ -82,7 +80,7 @@ class Report(Result):
     settings: Mapping[str, Any]
     notes: tuple[str, ...]
     record: "Record | None" = None  # how the table was read from a file
-    inputs: tuple[Path, ...] = ()  # files that `save` must not replace
+    inputs: tuple[Path, ...] = ()
 
     @cached_property
     def decision(self) -> Decision:
@@ -160,7 +158,6 @@ class Report(Result):
         ]
 
     def summary(self) -> Summary:
-        """What the terminal, a notebook, HTML and Markdown all show."""
         e, record = self.evidence, self.record
         read = record.describe() if record else []
         made: list[Block] = [" ".join(read)] if record else []
@@ -187,6 +184,9 @@ class Report(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, fit for strict JSON. It holds nothing that is as long as the data."""
+        return self.overview()
+
+    def overview(self) -> dict[str, Any]:
         e, asked = self.evidence, answers.answers(self.evidence, self.decision)
         document = {
             "format_version": FORMAT_VERSION,
@@ -222,26 +222,9 @@ class Report(Result):
         """One row for each cluster."""
         return self.clusters.to_frame()
 
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=1, allow_nan=False) + "\n"
-
     def to_text(self) -> str:
         """The whole report, as a terminal shows it. Printing a report gives only its first screen."""
         return as_terminal(self.summary())
-
-    def to_markdown(self) -> str:
-        return as_markdown(self.summary())
-
-    def to_html(self) -> str:
-        """One page, with its figures, that needs no network."""
-        return as_html(self.summary(), partial(plot, self))
-
-    def save(self, path: str | Path) -> Path:
-        """Write .html, .md or .json, whole or not at all."""
-        from clustervet.files import write_whole
-
-        write_whole(path, getattr(self, f"to_{format_of(path)}")(), self.inputs)
-        return Path(path)
 
     def __repr__(self) -> str:
         return as_screen(
@@ -250,12 +233,6 @@ class Report(Result):
 
     def _repr_html_(self) -> str:
         return as_html(self.summary(), partial(plot, self), whole=False)
-
-
-def format_of(path: str | Path) -> str:
-    if Path(path).suffix.lower() not in _FORMATS:
-        raise InputError(f"A report is saved as .html, .md or .json; {path} is none of them.")
-    return _FORMATS[Path(path).suffix.lower()]
 
 
 def _versions() -> dict[str, str]:
