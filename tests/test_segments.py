@@ -81,6 +81,14 @@ def test_a_few_extreme_rows_are_no_segment(seed):
     assert cv.choose_k(X, k=RANGE).segmentation.segments["share"].min() > 0.03
 
 
+@pytest.mark.parametrize("clumps", [1, 3])
+def test_far_clumps_are_no_segments(clumps):
+    X = np.random.default_rng(0).normal(size=(1000, 3)) * [4, 1, 1]
+    X[: 12 * clumps] += 60 * np.eye(3)[np.arange(12 * clumps) // 12]
+    assert cv.tendency(X).clustered
+    assert cv.choose_k(X, k=RANGE).segmentation.segments["share"].min() > 0.03
+
+
 def test_the_answer_repeats_in_any_order_and_by_its_clusterer():
     X, order = rectangle(), np.random.default_rng(0).permutation(1200)
     choice = cv.choose_k(X, k=RANGE)

@@ -157,6 +157,8 @@ def choice_of(
     )
     if ks and forced and not (pvalue <= LEVEL and boundaries_decide(answer, int(np.min(ks)))):
         tried = _cuts(pool, several, ks, pvalue <= LEVEL) if pooled else several
+        if pooled and pvalue > LEVEL and is_borderline(pvalue) and boundaries_decide(answer, int(np.min(ks))):
+            tried.append(answer)
         answer = most_reproducible(reproducer, tried or [answer])
         levels = [answer]
     if sweep is None:
@@ -209,8 +211,9 @@ def _cuts(
     """Trimmed k-means at each k. Where that cuts across natural groups, the best candidate that does not."""
     cuts = [one for one in trimmed(pool, ks) if one.k in ks]
     everyone = [one for one in pool if one.k > 1]
-    if not (has_groups and everyone) or (groups := from_pool(pool, everyone, None)[0]).k > max(ks):
+    if not (has_groups and everyone):
         return cuts
+    groups = from_pool(pool, everyone, None)[0]
     kept, others = keeping_apart(groups.labels, cuts), keeping_apart(groups.labels, candidates)
     return kept or [best_of(own) for k in ks if (own := [one for one in others if one.k == k])] or cuts
 

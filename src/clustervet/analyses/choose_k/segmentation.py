@@ -30,6 +30,7 @@ REPRODUCIBLE = 0.75  # mean Jaccard overlap, from which Hennig (2007) calls a cl
 _NATURAL = 0.9  # of the rows, in segments that stand
 _SPLITS, _SLOW_SPLITS = 12, 4  # into halves; fewer where each fit is a search of its own
 _SLOW_ROWS = 2000
+_CLUMP = 0.02  # of the rows: fewer are no segment
 _NEAR = 0.2  # of a row's neighbours in another segment
 _KINDS = {
     "natural groups": "natural groups",
@@ -93,9 +94,17 @@ class Segmentation(Result):
 
 
 def boundaries_decide(answer: Candidate, fewest: int) -> bool:
-    """Not if they are worth nothing; nor if the answer has arbitrary cuts only because fewer were not allowed."""
-    found = answer.assessment
-    return found.information > 0 and not (answer.k == fewest and (found.grades == Grade.CUT).any())
+    """Not if they are worth nothing; nor if the answer reaches the `fewest` allowed only by cuts, or by clumps.
+
+    A range from 2 only asks to leave out one cluster, so there a far clump is an answer.
+    """
+    found, sizeable = answer.assessment, int(_is_sizeable(answer.labels).sum())
+    padded = (sizeable <= fewest and (found.grades == Grade.CUT).any()) or sizeable < fewest > 2
+    return found.information > 0 and not padded
+
+
+def _is_sizeable(labels: Ints) -> Bools:
+    return np.asarray(np.bincount(labels + 1)[1:] >= _CLUMP * len(labels))
 
 
 def trimmed(pool: Pool, ks: Sequence[int]) -> list[Candidate]:
@@ -105,11 +114,12 @@ def trimmed(pool: Pool, ks: Sequence[int]) -> list[Candidate]:
 
 
 def keeping_apart(groups: Ints, candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Those that cut inside the natural `groups`, and not across them."""
+    """Those that cut inside the natural `groups` and not across them, and spend no segment on a clump."""
 
     def keeps(labels: Ints) -> bool:
-        heirs = best_matches(labels, groups)[0]
-        return bool((np.bincount(groups, heirs[labels] == groups) >= _KEPT_APART * np.bincount(groups)).all())
+        heirs = best_matches(labels, np.where(_is_sizeable(groups)[groups], groups, -1))[0]
+        kept = np.bincount(groups, heirs[labels] == groups) >= _KEPT_APART * np.bincount(groups)
+        return bool(kept[_is_sizeable(groups)].all() and _is_sizeable(labels).all())
 
     return [one for one in candidates if keeps(one.labels)]
 
