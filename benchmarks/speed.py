@@ -8,9 +8,6 @@ Words pick the rows whose names contain one. Needs benchmarks/requirements.txt, 
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from os import environ
 
@@ -25,16 +22,7 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
 import clustervet as cv
-
-
-@dataclass
-class Race:
-    """Two calls that answer the same question. `within` is how closely they must agree, if they can."""
-
-    peer_name: str
-    peer: Callable
-    ours: Callable
-    within: float | None = 1e-9
+from benchmarks.timing import Race, run
 
 
 @cache
@@ -256,38 +244,5 @@ RACES = {
 }
 
 
-def best_time(call):
-    """The least of as many runs as fit in three seconds, and the answer. Only a run past ten is not repeated."""
-    time.sleep(0.3)  # BLAS and OpenMP threads spin for a while after their last work
-    times = []
-    while sum(times) < 3 or (len(times) < 2 and times[0] < 10):
-        start = time.perf_counter()
-        answer = call()
-        times.append(time.perf_counter() - start)
-    return min(times), answer
-
-
-def seconds(value):
-    return f"{value:.3g} s" if value >= 1 else f"{value * 1000:.3g} ms"
-
-
-def main(words):
-    print("| work | peer | peer's time | ours | ratio | target |\n|---|---|--:|--:|--:|--:|")
-    for name, (target, make) in RACES.items():
-        if words and not any(word in name for word in words):
-            continue
-        race = make()
-        (ours, answer), (theirs, expected) = best_time(race.ours), best_time(race.peer)
-        if race.within is not None:
-            np.testing.assert_allclose(answer, expected, rtol=race.within, err_msg=name)
-        ratio = theirs / ours
-        goal = "" if target is None else f"{target:.3g}x" + (" (missed)" if ratio < target else "")
-        shown = f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.2g}"
-        print(
-            f"| {name} | {race.peer_name} | {seconds(theirs)} | {seconds(ours)} | {shown}x | {goal} |",
-            flush=True,
-        )
-
-
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    run(RACES, sys.argv[1:])

@@ -8,16 +8,18 @@ INTRODUCTION = """# The indices
 
 <!-- Written by docs/generate.py from the registry. Edit the docstrings in src/clustervet/indices instead. -->
 
-[Which index for which data](which-index.md) says how to choose. Indices marked * are costly, and computed only
-when named or with `indices="all"`.
+[Which index for which data](which-index.md) says how to choose. Indices marked * are costly or special, and
+computed only when named or with `indices="all"`.
 
 n is the number of rows, k the number of clusters, n_k a cluster's size, c_k its centre, c the overall centre and d
 the distance. T stands for the known classes and K for the clusters; n_t is a class's size, n_tk its rows in a
 cluster, H entropy and I mutual information. Of the pairs of rows, f11 share class and cluster, f10 only a class,
-f01 only a cluster and f00 neither.
+f01 only a cluster and f00 neither. u_ik is the membership of row i in cluster k.
 """
 TITLES = {
     "internal": "Internal: the clusters against the data",
+    "soft": "Soft: memberships against the data",
+    "graph": "Graphs: communities against the edges",
     "external": "External: the clusters against known classes",
     "tree": "Trees",
 }
@@ -25,7 +27,7 @@ TITLES = {
 
 def row(index):
     limits = [f"Only under {', '.join(index.metrics)}."] if index.metrics else []
-    limits += [] if index.weighted else ["Takes no weights."]
+    limits += [] if index.weighted else ["Takes no weights of rows."]
     cells = [
         f"`{index.name}`" + ("" if index.default else " *"),
         index.direction or "",

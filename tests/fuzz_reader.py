@@ -21,6 +21,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 from scipy import sparse
 
 from clustervet.errors import InputError
@@ -48,6 +49,7 @@ OPTIONS = [
     ),
     *({"scale": "standard", "missing": "fill"}, {"metric": "precomputed"}, {"decimal": "comma"}),
     *({"separator": "space"}, {"weights": "y"}, {"encoding": "utf-8"}),
+    *({"metric": "dtw"}, {"metric": "haversine"}, {"metric": "graph"}),
 ]
 
 
@@ -55,6 +57,12 @@ def saved(save, value):
     stream = io.BytesIO()
     save(stream, value)
     return stream.getvalue()
+
+
+def written(write):
+    with tempfile.TemporaryDirectory() as folder:
+        write(pd.DataFrame(X, columns=["x", "y"]).assign(group=list("ababa")), path := Path(folder, "table"))
+        return path.read_bytes()
 
 
 def samples():
@@ -67,6 +75,7 @@ def samples():
         "1,5\n2,05\n3,25\n4\n",
         "0,2,5\n2,0,3\n5,3,0\n",
         embedded.to_parquet(compression=None),
+        *(written(write) for write in (pyreadstat.write_dta, pyreadstat.write_xport)),
         saved(np.save, np.array(X)),
         saved(sparse.save_npz, sparse.csr_array(X)),
     ]

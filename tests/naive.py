@@ -2,6 +2,7 @@
 
 import itertools
 
+import networkx as nx
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 from sklearn import metrics
@@ -113,6 +114,11 @@ def external(truth, labels):
         choices = itertools.permutations(range(gains.shape[1]), len(gains))
         return max(gains[range(len(gains)), choice].sum() for choice in choices)
 
+    same_class, same_cluster = truth[:, None] == truth, labels[:, None] == labels
+    precision, recall = (
+        ((same_class & same_cluster).sum(axis=1) / same.sum(axis=1)).mean()
+        for same in (same_cluster, same_class)
+    )
     chance = sum(map(min, sorted(classes)[::-1], sorted(clusters)[::-1])) / n
     overlap = matched(table / np.maximum.outer(classes, clusters))
     return {
@@ -135,10 +141,49 @@ def external(truth, labels):
         "entropy": (mutual(truth, truth) - mutual(truth, labels)) / np.log(2),
         "purity": table.max(axis=0).sum() / n,
         "f_measure": classes @ (2 * table / np.add.outer(classes, clusters)).max(axis=1) / n,
+        "bcubed_precision": precision,
+        "bcubed_recall": recall,
+        "bcubed_f": 2 * precision * recall / (precision + recall),
         "matching_accuracy": matched(table) / n,
         "normalized_clustering_accuracy": (matched(table / classes[:, None]) - 1) / (len(classes) - 1),
         "pair_sets_index": max(0, (overlap - chance) / (max(table.shape) - chance)),
     }
+
+
+def soft(X, U):
+    first, second = np.sort(U, axis=1)[:, :-3:-1].T
+    centres = (U**2).T @ X / (U**2).sum(axis=0)[:, None]
+    squares, k = ((X[:, None] - centres) ** 2).sum(axis=2), U.shape[1]
+    coefficient = (U**2).sum() / len(X)
+    return {
+        "fuzzy_silhouette": np.average(silhouettes(distances(X), U.argmax(axis=1)), weights=first - second),
+        "partition_coefficient": coefficient,
+        "modified_partition_coefficient": 1 - k / (k - 1) * (1 - coefficient),
+        "partition_entropy": -(U[U > 0] * np.log(U[U > 0])).sum() / len(X),
+        "xie_beni": (U**2 * squares).sum() / len(X) / pdist(centres).min() ** 2,
+    }
+
+
+def graph(adjacency, labels):
+    G = nx.from_numpy_array(adjacency)
+    groups = [set(np.flatnonzero(labels == name)) for name in np.unique(labels)]
+    return {
+        "modularity": nx.community.modularity(G, groups),
+        "conductance": np.mean([nx.conductance(G, group, weight="weight") for group in groups]),
+        "coverage": sum(G.subgraph(group).size("weight") for group in groups) / G.size("weight"),
+    }
+
+
+def dtw(first, second, band=None):
+    first, second = (np.reshape(one, (len(one), -1)) for one in (first, second))
+    n, m = len(first), len(second)
+    costs = np.full((n + 1, m + 1), np.inf)
+    costs[0, 0] = 0
+    for i, j in itertools.product(range(n), range(m)):
+        if band is None or -band - max(n - m, 0) <= j - i <= band + max(m - n, 0):
+            step = ((first[i] - second[j]) ** 2).sum()
+            costs[i + 1, j + 1] = step + min(costs[i, j], costs[i, j + 1], costs[i + 1, j])
+    return np.sqrt(costs[n, m])
 
 
 def every_index(X, labels, truth):

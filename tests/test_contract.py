@@ -11,7 +11,10 @@ import clustervet as cv
 from clustervet.indices import INDICES
 from tests import naive
 
-FLAT = {name: index for name, index in INDICES.items() if index.kind != "tree"}
+FLAT, SOFT, GRAPH = (
+    {name: index for name, index in INDICES.items() if index.kind in kinds}
+    for kinds in (("internal", "external"), ("soft",), ("graph",))
+)
 
 
 def every(X, labels, truth, **options):
@@ -106,7 +109,9 @@ def test_noise_is_left_out_of_internal_indices_only(case):
     X, labels, truth = case
     labels = np.where(np.arange(len(X)) % 9, labels, -1)
     scores, kept = every(X, labels, truth), labels >= 0
-    expected = dict(every(X[kept], labels[kept], truth[kept])) | dict(cv.agreement(truth, labels + 1))
+    expected = dict(every(X[kept], labels[kept], truth[kept])) | dict(
+        cv.agreement(truth, labels + 1, indices="all")
+    )
     expected["dbcv"] *= kept.mean()
     assert dict(scores) == close(expected)
     assert scores.coverage == pytest.approx(kept.mean())
@@ -157,6 +162,109 @@ def test_tiny_degenerate_inputs_give_a_value_in_range_or_a_reason(seed):
     for result in (scores, alone):
         assert repr(result) == repr(pickle.loads(pickle.dumps(result)))
         assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["coverage"] == scores.coverage
+
+
+@pytest.fixture
+def soft_case(case):
+    X, labels, _ = case
+    shares = (
+        np.eye(labels.max() + 1)[labels] + np.random.default_rng(0).random((len(X), labels.max() + 1)) ** 4
+    )
+    return X, shares / shares.sum(axis=1, keepdims=True)
+
+
+@pytest.fixture
+def graph_case(case):
+    """With weights, loops and a node without edges."""
+    X, labels, _ = case
+    near = naive.distances(X) < np.quantile(naive.distances(X), 0.4)
+    upper = np.triu(near * np.random.default_rng(0).exponential(size=near.shape))
+    upper[0] = 0
+    return upper + np.triu(upper, 1).T, labels
+
+
+def of_soft(X, shares, **options):
+    return cv.evaluate(X, shares, indices=list(SOFT), **options)
+
+
+def of_graph(adjacency, labels, **options):
+    return cv.evaluate(adjacency, labels, metric="graph", **options)
+
+
+def test_each_soft_index_equals_its_definition(soft_case):
+    X, shares = soft_case
+    expected = naive.soft(X, shares)
+    assert dict(of_soft(X, shares)) == close(expected)
+    assert dict(cv.evaluate(X, shares)) == close(dict(cv.evaluate(X, shares.argmax(axis=1))) | expected)
+
+
+def test_soft_indices_ignore_order_shift_and_scale(soft_case):
+    X, shares = soft_case
+    order, far = np.random.default_rng(0).permutation(len(X)), X + 1.7e9
+    assert dict(of_soft(X[order], shares[order, ::-1])) == close(of_soft(X, shares))
+    assert dict(of_soft(far, shares)) == close(of_soft(far - 1.7e9, shares))
+    for factor in (1e-300, 7.0, 1e300):
+        assert dict(of_soft(X * factor, shares)) == close(of_soft(X, shares))
+
+
+def test_soft_indices_count_weights_as_repeated_rows(soft_case):
+    weights = np.random.default_rng(1).integers(4, size=len(soft_case[0]))
+    repeated = of_soft(*(part.repeat(weights, axis=0) for part in soft_case))
+    assert dict(of_soft(*soft_case, sample_weight=weights)) == close(repeated)
+
+
+def test_each_graph_index_equals_networkx(graph_case):
+    assert dict(of_graph(*graph_case)) == close(naive.graph(*graph_case))
+
+
+def test_graph_indices_ignore_order_names_and_scale(graph_case):
+    adjacency, labels = graph_case
+    order, names = np.random.default_rng(0).permutation(len(labels)), np.array(["z", "01", "1", "NA", "é"])
+    assert dict(of_graph(adjacency[order][:, order], names[labels[order]])) == close(of_graph(*graph_case))
+    for factor in (1e-300, 1e307):
+        assert dict(of_graph(adjacency * factor, labels)) == close(of_graph(*graph_case))
+
+
+def test_noise_nodes_are_left_out_with_their_edges(graph_case):
+    adjacency, labels = graph_case
+    kept = np.arange(len(labels)) % 9 > 0
+    expected = of_graph(adjacency[kept][:, kept], labels[kept])
+    assert dict(of_graph(adjacency, np.where(kept, labels, -1))) == close(expected)
+
+
+def test_soft_and_graph_directions_prefer_the_true_clusters():
+    X, truth = naive.blobs(0, apart=8)
+    shuffled, near = np.random.default_rng(0).permutation(truth), naive.distances(X) < 4
+    good = {**of_soft(X, 0.96 * np.eye(4)[truth] + 0.01), **of_graph(near, truth)}
+    bad = {**of_soft(X, 0.2 * np.eye(4)[shuffled] + 0.2), **of_graph(near, shuffled)}
+    for name, index in (SOFT | GRAPH).items():
+        assert (good[name] > bad[name]) == (index.direction == "higher"), name
+
+
+def test_an_index_of_another_kind_is_undefined_with_its_reason(case, graph_case):
+    internal = [name for name, index in FLAT.items() if index.kind == "internal"]
+    assert list(cv.evaluate(*case[:2], indices=[*SOFT, *GRAPH]).reasons) == [*SOFT, *GRAPH]
+    assert set(of_graph(*graph_case, indices=internal).reasons.values()) == {
+        "it needs distances, and a graph has only edges"
+    }
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_tiny_graphs_and_memberships_give_a_value_in_range_or_a_reason(seed):
+    rng = np.random.default_rng(seed)
+    n = rng.integers(1, 7)
+    edges, shares = rng.random((n, n)) < rng.random() / 2, rng.integers(3, size=(n, 3)) + np.eye(3)[0]
+    noise = rng.choice(["exclude", "cluster", "singletons"])
+    for scores in (
+        of_graph(edges | edges.T, rng.integers(-1, 3, n), noise=noise),
+        of_soft(rng.integers(2, size=(n, 2)) + 1, shares / shares.sum(axis=1, keepdims=True)),
+    ):
+        for name, value in scores.items():
+            assert math.isnan(value) == (name in scores.reasons), name
+            assert math.isnan(value) or INDICES[name].range[0] <= value <= INDICES[name].range[1], name
+        assert "its formula gave NaN" not in scores.reasons.values()
+        assert repr(scores) == repr(pickle.loads(pickle.dumps(scores)))
+        assert json.loads(json.dumps(scores.to_dict(), allow_nan=False))["coverage"] == scores.coverage
 
 
 def test_each_index_is_documented():

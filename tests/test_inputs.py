@@ -198,15 +198,15 @@ def test_distances_with_zeros_or_no_triangle_inequality_are_not_taken_for_graphs
 
 @pytest.mark.parametrize("holder", [list, pd.Series])
 @pytest.mark.parametrize("kind", [frozenset, set, list, tuple])
-def test_groups_of_members_are_refused_with_a_cure(kind, holder):
+def test_groups_of_members_beside_a_table_are_refused_with_a_cure(kind, holder):
     first, second = ([kind(group) for group in groups] for groups in (["abc", "de"], ["ad", "bce"]))
     with pytest.raises(cv.InputError, match="groups of members"):
-        cv.agreement(holder(first), holder(second))
+        cv.evaluate([0, 9], holder(first))
     cured = (
         pd.Series({member: i for i, group in enumerate(groups) for member in group}).sort_index()
         for groups in (first, second)
     )
-    assert cv.agreement(*cured)["rand"] == 0.4
+    assert cv.agreement(*cured)["rand"] == cv.agreement(holder(first), holder(second))["rand"] == 0.4
 
 
 def test_a_set_that_each_row_carries_is_a_label():

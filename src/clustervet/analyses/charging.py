@@ -37,13 +37,15 @@ class Charged:
     """A labelling that pays for its noise under internal indices.
 
     Noise rows join the nearest cluster, so that leaving out hard rows gains nothing, and the value is then worsened
-    by the share of such rows. DBCV makes its own charge.
+    by the share of such rows. DBCV makes its own charge. In a graph, each noise node is a community of its own.
     """
 
     def __init__(
         self, space: Space, codes: Ints, whole: Ints | None = None, weights: Floats | None = None
     ) -> None:
         self.space, self.codes, self.weights = space, codes, weights
+        if not space.has_distances:
+            self.codes = whole = as_partition(codes, noise="singletons").codes
         self.whole = completed(space, codes) if whole is None else whole
         self.case = Case(space=space, partition=as_partition(self.whole, weights=weights), weights=weights)
 

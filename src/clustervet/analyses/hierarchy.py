@@ -7,16 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from clustervet.arrays import Floats, Ints
+from clustervet.analyses.branches import support_of
+from clustervet.arrays import Floats, Ints, Seed
 from clustervet.display import HIDDEN, Table
 from clustervet.engine import Case, Scores
 from clustervet.engine.scoring import index_values
 from clustervet.indices import select
 from clustervet.inputs.annotated import takes_anndata
-from clustervet.inputs.labels import Labels, as_labels
+from clustervet.inputs.classes import as_classes, labelled_share
+from clustervet.inputs.labels import Labels
+from clustervet.inputs.settings import as_generator, check_count
 from clustervet.inputs.tree import Tree, as_tree
 from clustervet.spaces import Metric, Space, as_space, features_beside
-from clustervet.summaries.linkage import build_tree, condensed, require_memory, suits
+from clustervet.summaries.linkage import build_tree, condensed, linkage_of, require_memory, suits
 
 _COMPARED = ("single", "complete", "average", "ward")
 _PLOTTED_ROWS = 100
@@ -38,12 +41,21 @@ class Hierarchy(Scores):
         `tree.linkage` is the SciPy matrix.
     sample : array
         Distances (first row) and merge heights (second) of up to 4,950 pairs, for plotting.
+    branches : Table
+        With `support`, the main splits from the root down: the `node`, its `height` and `size`, the rows on its
+        `left` and `right`, the `grade` and `log_odds` of their boundary, its `recurrence` under resampling, and
+        whether it is `in_cut`.
+    k, labels
+        With `support`, the cut that the branches support. k is 1 if there is no evidence of groups.
     """
 
     linkage: str | None = None
     linkages: Mapping[str, "Hierarchy"] = field(default_factory=dict)
     tree: Tree = field(metadata=HIDDEN)
     sample: Floats = field(metadata=HIDDEN)
+    branches: Table | None = None
+    k: int | None = None
+    labels: Ints | None = field(default=None, metadata=HIDDEN)
 
     def cut(self, k: int) -> Ints:
         """Labels of exactly `k` clusters, even where merges tie."""
@@ -64,11 +76,27 @@ class Hierarchy(Scores):
             sections = (
                 [table, *sections[1:]] if "cophenetic" in self.reasons else [best, table, *sections[1:]]
             )
+        if self.branches is not None:
+            clusters = (
+                f"{self.k:,} clusters" if self.k != 1 else "one cluster: no branch parts separated groups"
+            )
+            sections += [f"The tree supports {clusters}.", *filter(len, [self.branches])]
         return sections + ([self.classes] if self.classes is not None else [])
 
 
 @takes_anndata
-def hierarchy(X: Any, tree: Any = None, *, truth: Any = None, metric: Metric = "euclidean") -> Hierarchy:
+def hierarchy(
+    X: Any,
+    tree: Any = None,
+    *,
+    truth: Any = None,
+    metric: Metric = "euclidean",
+    unknown_class: Any = None,
+    support: bool = False,
+    linkage: str | None = None,
+    n_resamples: int = 50,
+    rng: Seed = None,
+) -> Hierarchy:
     """Score a hierarchical clustering, exactly. Given a tree, memory is linear in the rows.
 
     Parameters
@@ -76,6 +104,16 @@ def hierarchy(X: Any, tree: Any = None, *, truth: Any = None, metric: Metric = "
     tree : linkage matrix, fitted AgglomerativeClustering, linkage name, list of names or None
         Several names are compared, and the result is the best one's. None compares single, complete, average
         and, under Euclidean distances, Ward.
+    truth, metric, unknown_class
+        As for `evaluate`.
+    support : bool
+        Also grade the split of each main branch, count how often it recurs, and find the cut that they support.
+    linkage : str, optional
+        What built a given tree, to build it again on resampled rows. By default it is told from the heights.
+    n_resamples : int
+        Trees that are built for the recurrence, each on 80% of the rows.
+    rng : seed
+        For the resampling. The grades and the cut depend on the data and the tree alone.
 
     Examples
     --------
@@ -85,11 +123,24 @@ def hierarchy(X: Any, tree: Any = None, *, truth: Any = None, metric: Metric = "
     2
     >>> cv.hierarchy([0, 1, 4, 5, 11], truth=list("aabbc"))["hierarchical_f"]
     1.0
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(150, 2)) + np.repeat([0, 9, 30], 50)[:, None]
+    >>> cv.hierarchy(X, "ward", support=True, rng=0).k
+    3
     """
+    count, rng = check_count("n_resamples", n_resamples), as_generator(rng)
     X, (truth,), notes = features_beside(X, metric, truth=truth)
     space = as_space(X, metric)
-    classes = None if truth is None else as_labels(truth, "truth", space.n)
-    return replace(_best(space, tree, classes), notes=tuple(notes))
+    classes = None if truth is None else as_classes(truth, unknown_class, space.n)
+    result = _best(space, tree, classes)
+    if not support:
+        return replace(result, notes=tuple(notes))
+    if linkage is not None:
+        build_tree(space.subset(np.arange(2)), linkage)  # refuses a wrong name before the long work
+    linkage = result.linkage or linkage or linkage_of(result.tree, space)
+    branches, labels, more = support_of(space, result.tree, linkage, count, rng)
+    k = int(labels.max()) + 1
+    return replace(result, linkage=linkage, branches=branches, k=k, labels=labels, notes=(*notes, *more))
 
 
 def _best(space: Space, tree: Any, classes: Labels | None) -> Hierarchy:
@@ -114,6 +165,7 @@ def _score(space: Space, tree: Tree, truth: Labels | None, linkage: str | None =
         **index_values(case, indices),
         metric=space.metric,
         classes=None if truth is None else case["best_nodes"],
+        labelled=1.0 if truth is None else labelled_share(truth),
         linkage=linkage,
         tree=tree,
         sample=np.array(

@@ -12,7 +12,7 @@ from clustervet.arrays import Array, Bools, Floats, Ints, Seed
 from clustervet.display import HIDDEN, Result, Table, show
 from clustervet.engine import Case
 from clustervet.errors import InputError, Undefined
-from clustervet.indices import pairwise
+from clustervet.indices import INDICES, pairwise
 from clustervet.indices.clusters import nearest_cluster
 from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.partition import Noise
@@ -118,7 +118,7 @@ def silhouette_of(case: Case, tolerance: float | None = None, rng: Seed = None) 
     columns = {"cluster": partition.names, "size": partition.sizes}
     value, sample, rows, reason = math.nan, None, None, None
     try:
-        partition.require_contrast()
+        case.check(INDICES["silhouette"])
         sample = case.sample_silhouettes(tolerance, as_generator(rng)) if tolerance else None
         columns["silhouette"] = sample.means if sample else case["silhouette_means"]
         value, rows = (

@@ -26,7 +26,9 @@ def rows_to_refit(
     A radius that holds ten neighbours in the whole table holds one in a tenth of it. `codes` are its labels for
     all rows, if they are at hand.
     """
-    rows = some_rows(space.n, max_rows, rng)
+    rows = some_rows(
+        space.n, max_rows if space.has_distances else None, rng
+    )  # a sample would tear a graph apart
     if len(rows) == space.n or not method.counts_rows:
         return rows
     codes = method.labels(space, rng) if codes is None else codes

@@ -39,6 +39,7 @@ def report(
     source: Source,
     labels: opt.Labels = None,
     labels_file: opt.LabelsFile = None,
+    memberships: opt.Memberships = None,
     truth: Truth,
     describe: Annotated[
         opt.Texts,
@@ -74,7 +75,7 @@ def report(
     clusterer = clusterer_of(algorithm, param)
     beside = {"describe": describe, "describe_file": describe_file, "embedding": embedding}
     job.read(
-        truth, labels=labels, labels_file=labels_file, weights=scoring.weights, keep_amounts=True, **beside
+        truth, labels=labels, labels_file=labels_file, memberships=memberships, weights=scoring.weights, keep_amounts=True, **beside
     )
     return run_report(
         job, scoring, pages or [], full, clusterer=clusterer, k=whole_numbers(k) if k else None, rng=seed
@@ -116,6 +117,7 @@ def score(
     source: Source,
     labels: opt.Labels = None,
     labels_file: opt.LabelsFile = None,
+    memberships: opt.Memberships = None,
     truth: Truth,
     scoring: Scoring,
     seed: opt.Seed = 0,
@@ -126,14 +128,21 @@ def score(
     from clustervet.cli.job import Job, index_names
     from clustervet.cli.scoring import scores_of
 
-    if not (labels or labels_file):
+    if not (labels or labels_file or memberships):
         raise InputError("score needs --labels; the command report finds a clustering without them")
-    job = Job(source, output, [*index_names("internal", "external"), "coverage"], plot)
-    job.read(truth, labels=labels, labels_file=labels_file, weights=scoring.weights, labels_suffice=True)
+    job = Job(source, output, index_names("internal", "external"), plot)
+    job.read(
+        truth,
+        labels=labels,
+        labels_file=labels_file,
+        memberships=memberships,
+        weights=scoring.weights,
+        labels_suffice=True,
+    )
     compute = partial(scores_of, job, scoring, seed, job.one_labelling())
     scores = compute(job.indices(scoring.indices))
     gated = job.with_required(scores, compute)
-    return job.finish(scores, {**gated, "coverage": scores.coverage}, gated.intervals)
+    return job.finish(scores, {"coverage": scores.coverage, **gated}, gated.intervals)
 
 
 @app.command()
@@ -233,6 +242,10 @@ def hierarchy(
     k: Annotated[
         int | None, opt.method("--k", "N", "Where --save-labels cuts the tree.", "-k", min=1)
     ] = None,
+    support: Annotated[
+        bool, opt.method("--support", None, "Grade the main branches, and find the cut that they support.")
+    ] = False,
+    seed: opt.Seed = 0,
     plot: opt.Plot = None,
     save_labels: opt.SaveLabels = None,
     output: Output,
@@ -240,16 +253,16 @@ def hierarchy(
     """Build trees, and say which linkage keeps the distances best."""
     from clustervet.cli.job import Job, index_names
 
-    if (k is None) != (save_labels is None):
+    if (k is None) != (save_labels is None) and not (support and save_labels):
         raise InputError(
-            "--k and --save-labels go together: the tree is cut into k clusters, which are saved"
+            "--k and --save-labels go together: the tree is cut into k clusters, which are saved; "
+            "with --support, --save-labels alone saves the supported cut"
         )
-    job = Job(source, output, index_names("tree"), plot, save_labels)
+    job = Job(source, output, index_names("tree") + ["k"] * support, plot, save_labels)
     data = job.read(truth)
-    result = cv.hierarchy(job.space, split(linkage) or None, truth=data.truth)
-    if k:
-        job.save_labels(result.cut(k))
-    return job.finish(result, result)
+    result = cv.hierarchy(job.space, split(linkage) or None, truth=data.truth, support=support, rng=seed)
+    job.save_labels(result.cut(k) if k else result.labels)
+    return job.finish(result, {**result, "k": result.k or 0})
 
 
 @app.command()

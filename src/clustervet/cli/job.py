@@ -17,8 +17,8 @@ from clustervet.display import Result, show
 from clustervet.engine import Scores
 from clustervet.errors import InputError
 from clustervet.indices import INDICES, select
-from clustervet.indices.registry import Kind
-from clustervet.spaces import Gower, Space, as_space
+from clustervet.indices.registry import FITS, Kind
+from clustervet.spaces import DTW, Gower, Space, as_space
 
 
 @dataclass
@@ -49,6 +49,8 @@ class Job:
             if value is not None and name not in ("path", "every_clustering")
         }
         options["metric"] = options["metric"].lower()
+        if options.pop("band") is not None and options["metric"] != "dtw":
+            raise InputError("--band applies to --metric dtw; add that, or leave it out")
         weighted = assignments(split(options.pop("column_weights")), "--column-weights")
         options["include"] = list(weighted) if options["metric"] == "gower" else None
         self.data = files.load(**options, keep_table=bool(self.labelled), keep_amounts=keep_amounts)
@@ -71,6 +73,8 @@ class Job:
             raise InputError("--column-weights applies to --metric gower; add that, or leave it out")
         if not all(isinstance(weight, int | float) for weight in weights.values()):
             raise InputError(f"--column-weights takes numbers, as in age=2,region=0.5; got {weights}")
+        if self.source.band is not None:
+            return DTW(self.source.band)
         return Gower(weights) if weights else self.source.metric
 
     @cached_property
@@ -160,7 +164,9 @@ class Job:
 
     @property
     def _bounded(self) -> list[str]:
-        return [requirement.name for requirement in self.requirements if requirement.name in INDICES]
+        """Coverage is an index only for a graph. Elsewhere it is the share of rows that are not noise."""
+        names = INDICES.keys() - (() if self.source.metric.lower() == "graph" else ("coverage",))
+        return [requirement.name for requirement in self.requirements if requirement.name in names]
 
     def with_required(self, scores: Scores, compute: Callable[[list[str]], Scores]) -> Scores:
         """`scores` and the required indices that they lack, which are computed apart so as to change no result."""
@@ -172,7 +178,11 @@ class Job:
 
 
 def index_names(*kinds: Kind) -> list[str]:
-    return [index.name for index in select("all", kinds)]
+    """With the internal indices go those of memberships and of graphs."""
+    return [
+        index.name
+        for index in select("all", dict.fromkeys((*FITS, *kinds) if "internal" in kinds else kinds))
+    ]
 
 
 def _ending(path: str) -> str:

@@ -26,6 +26,9 @@ Labels = Annotated[
 ]
 LabelsFile = Annotated[Text, columns("--labels-file", "FILE", "A second file, whose columns --labels names.")]
 Weights = Annotated[Text, columns("--weights", "COLUMN", "Each row's weight, or count.", "--sample-weight")]
+Memberships = Annotated[
+    Texts, columns("--memberships", "A,B", "In place of --labels: each row's share in each cluster.")
+]
 Indices = Annotated[Texts, scoring("--indices", "A,B", "The indices to compute, or 'all'.")]
 NoiseLabel = Annotated[str, scoring("--noise-label", "LABEL", "The label that marks noise; '' for none.")]
 Seed = Annotated[int, scoring("--seed", "N", "Seeds all random work, so that runs repeat.", min=0)]
@@ -39,7 +42,9 @@ SaveLabels = Annotated[Text, output("--save-labels", "FILE", "Save the table wit
 Algorithm = Annotated[
     Text,
     method(
-        "--algorithm", "NAME", "kmeans, kmedoids, gmm, ward, average, complete, single, dbscan or hdbscan."
+        "--algorithm",
+        "NAME",
+        "kmeans, kmedoids, gmm, ward, average, complete, single, dbscan, hdbscan or leiden.",
     ),
 ]
 K = Annotated[int | None, method("--k", "N", "The number of clusters.", "-k", min=1)]
@@ -48,13 +53,13 @@ Parameters = Annotated[Texts, method("--param", "NAME=VALUE", "A parameter, such
 
 @dataclass(frozen=True)
 class Source:
-    """The table: `files.load` takes these under the same names, except the column weights."""
+    """The table: `files.load` takes these under the same names, except the metric's own settings."""
 
     path: Annotated[
         str,
         Argument(
             metavar="FILE",
-            help="CSV, TSV (.gz too), Excel, Parquet, ARFF, .npy, .npz, or - for standard input.",
+            help="CSV, TSV (.gz too), Excel, Parquet, ARFF, SPSS, Stata, SAS, .npy, .npz, or - for standard input.",
         ),
     ]
     features: Annotated[Texts, columns("--features", "A,B", "The columns to use; a:d is a range.")] = None
@@ -66,11 +71,14 @@ class Source:
             "--metric",
             "NAME",
             "euclidean, cosine (text, embeddings), gower (mixed columns), manhattan, correlation, hamming, "
-            "jaccard, precomputed or a SciPy metric.",
+            "jaccard, haversine (places), dtw (time series), graph (edges), precomputed or a SciPy metric.",
             show_default="euclidean",
         ),
     ] = USUAL_METRIC
     column_weights: Annotated[Texts, distances("--column-weights", "A=2,B=0.5", "For --metric gower.")] = None
+    band: Annotated[
+        int | None, distances("--band", "N", "For --metric dtw: the most steps of warping.", min=0)
+    ] = None
     scale: Annotated[
         Text,
         distances(
@@ -95,6 +103,10 @@ class Truth:
     )
     truth_file: Annotated[
         Text, columns("--truth-file", "FILE", "A second file, whose column --truth names.")
+    ] = None
+    unknown_class: Annotated[
+        Text,
+        columns("--unknown-class", "MARK", "Marks rows whose class is not known; '' for empty cells alone."),
     ] = None
 
 

@@ -13,12 +13,13 @@ from clustervet.cli.options import Scoring
 from clustervet.cli.output import print_json, print_sections, write
 from clustervet.cli.values import split
 from clustervet.engine import Scores
+from clustervet.engine.scores import TITLES
 from clustervet.errors import InputError
 from clustervet.files import Dataset
 from clustervet.indices import select
-from clustervet.indices.registry import Kind
+from clustervet.indices.registry import FITS, Kind
 
-_KINDS: list[Kind] = ["internal", "external", "tree"]
+_KINDS: list[Kind] = [*FITS, "external", "tree"]
 _FACTS = ("name", "kind", "direction", "range", "metrics", "default", "meaning", "definition", "citation")
 
 
@@ -30,8 +31,8 @@ def scores_of(job: Job, scoring: Scoring, seed: int, labels: Any, names: list[st
         return evaluate(job.space, labels, indices=names, rng=seed, **job.scoring(scoring))
     from clustervet.report.measures import measure
 
-    chosen = select(names, _KINDS[: 1 + (data.truth is not None)])
     case = as_case(job.space, labels, **job.scoring(scoring))
+    chosen = select(names, case.kinds)
     return measure(case, chosen, names is not None, scoring.tolerance, np.random.default_rng(seed))[0]
 
 
@@ -54,7 +55,6 @@ def candidates_of(data: Dataset, algorithms: Sequence[str] | None, k: int | None
 
 
 def explain(names: Sequence[str] | None, as_json: bool) -> None:
-    from clustervet.report.chapters import KIND_TITLES
     from clustervet.report.tables import Prose
     from clustervet.report.text import prose
 
@@ -83,4 +83,4 @@ def explain(names: Sequence[str] | None, as_json: bool) -> None:
                     index.meaning + " On request only." * (not index.default) for index in own
                 ],
             }
-            write(prose(Prose(columns, KIND_TITLES[kind])) + "\n", sys.stdout)
+            write(prose(Prose(columns, TITLES[kind])) + "\n", sys.stdout)

@@ -64,7 +64,9 @@ class Clusterer:
         if self.params.get("k", 1) > space.n:
             raise InputError(f"k is {self.params['k']}, but there are only {space.n:,} rows. Lower k.")
         fit = self._fit(space, np.random.default_rng(rng))
-        return fit._replace(labels=self._codes(fit.labels, space.n))
+        return fit._replace(
+            labels=self._codes(space.in_row_order(fit.labels, f"The result of {self.name}"), space.n)
+        )
 
     def labels(self, space: Space, rng: Seed = None) -> Ints:
         """Each row's cluster from 0, or -1 for noise."""

@@ -61,7 +61,7 @@ class Estimator(Clusterer):
     def for_data(self, space: Space, X: Any = None) -> Self:
         codebook, first = Codebook.of(space, X) or self.codebook, self._first_step
         for name in ("affinity", "kernel"):
-            if getattr(first, name, None) == "precomputed":
+            if getattr(first, name, None) == "precomputed" and space.has_distances:
                 raise InputError(
                     f'{self.name} takes similarities under {name}="precomputed", and there are only distances '
                     'to give it. For spectral clustering, use affinity="precomputed_nearest_neighbors"; or give '
@@ -90,9 +90,9 @@ class Estimator(Clusterer):
         return steps_of(self.model(np.random.default_rng(0)))[self.steps_done]
 
     def _takes_distances(self, space: Space) -> bool:
-        asks = any(
-            str(getattr(self._first_step, name, "")).startswith("precomputed") for name in MATRIX_SETTINGS
-        )
+        # A graph is the matrix of similarities that "affinity" and "kernel" ask for.
+        settings = MATRIX_SETTINGS if space.has_distances else ("metric", "dissimilarity")
+        asks = any(str(getattr(self._first_step, name, "")).startswith("precomputed") for name in settings)
         return asks or ("metric" in self.estimator.get_params() and is_encoded(space))
 
     def _fit(self, space: Space, rng: np.random.Generator) -> Fit:

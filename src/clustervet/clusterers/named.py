@@ -38,6 +38,10 @@ class Named(Clusterer):
         return self.takes("k") and "k" not in self.params
 
     def for_data(self, space: Space, X: Any = None) -> Self:
+        if not space.has_distances and (self.name != "leiden" or self.params.keys() & _IN_VIEW):
+            raise InputError(
+                f"{self} needs distances, and a graph has only edges. Use leiden, or a function."
+            )
         if any(name in self.params for name in _IN_VIEW):
             if self.params.get("view", GIVEN) not in (GIVEN, STANDARDISED):
                 raise InputError(f"view must be {GIVEN!r} or {STANDARDISED!r}; got {self.params['view']!r}.")

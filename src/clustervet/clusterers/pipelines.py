@@ -35,7 +35,7 @@ def through_pipeline(
     if (
         clusterer is None
         or isinstance(X, Space)
-        or metric_name(metric) in ("gower", "hamming", "precomputed")
+        or metric_name(metric) in ("gower", "hamming", "precomputed", "graph")
     ):
         return untouched
     method = as_clusterer(clusterer)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from clustervet.arrays import Ints
 from clustervet.clusterers.base import Fit
 from clustervet.clusterers.centres import kmeans, kmedoids
 from clustervet.clusterers.density_tree import DensityTree
@@ -122,7 +123,25 @@ def _leiden(space: Space, rng: np.random.Generator, resolution: float = 1.0) -> 
         raise InputError(f"resolution must be above 0; got {resolution!r}.")
     if space.n < 2:
         return Fit(np.zeros(1, np.intp))
-    return Fit(graph_of(space).communities(resolution, int(rng.integers(2**31))))
+    seed = int(rng.integers(2**31))
+    if space.has_distances:
+        return Fit(graph_of(space).communities(resolution, seed))
+    return Fit(_communities(space.data, resolution, seed))
+
+
+def _communities(adjacency: Any, resolution: float, seed: int) -> Ints:
+    """Of a graph that was given. The second cycle starts from the first one's answer."""
+    from graspologic_native import leiden_csr
+    from scipy.sparse import diags_array
+
+    adjacency = adjacency - diags_array(adjacency.diagonal())  # loops join nothing, and mislead the library
+    n = adjacency.shape[0]
+    if not adjacency.nnz:
+        return np.arange(n)
+    arrays = adjacency.indptr.astype(np.int64), adjacency.indices.astype(np.int32)
+    weights = adjacency.data / adjacency.data.max()
+    found = leiden_csr(*arrays, weights, n, resolution=resolution, iterations=2, seed=seed)[1]
+    return np.array([found[node] for node in range(n)])
 
 
 def _robust_single(space: Space, rng: np.random.Generator, k: int, min_samples: int = 5) -> Fit:

@@ -67,8 +67,4 @@ def as_given(space: Space, codebook: Codebook | None) -> Any:
         return codebook.decode(space.data)
     if is_encoded(space):
         return all_distances(space) * space.distance_unit
-    if space.columns is None:
-        return space.data.copy()
-    import pandas as pd
-
-    return pd.DataFrame(space.data, columns=space.columns, copy=True)
+    return space.as_given()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clustervet.errors import Undefined
-from clustervet.indices.registry import Formula, Unit
+from clustervet.indices.registry import Formula, Kind, Unit
 from clustervet.summaries.catalog import SUMMARIES, parameters
 from clustervet.summaries.sampled import SampledSilhouettes, sampled_silhouettes
 
@@ -25,9 +25,29 @@ class Case:
     def __contains__(self, name: str) -> bool:
         return name in self.known
 
+    @property
+    def kinds(self) -> list[Kind]:
+        """The kinds of index that these inputs allow."""
+        allowed: dict[Kind, bool] = {
+            "internal": "space" in self and self["space"].has_distances,
+            "graph": "space" in self and not self["space"].has_distances,
+            "soft": "memberships" in self,
+            "external": "truth" in self or "table" in self,
+        }
+        return [kind for kind, applies in allowed.items() if applies]
+
     def apply(self, formula: Formula) -> Any:
         """The formula's value, in the user's units. Raises `Undefined`, before any work where that is known."""
+        self.check(formula)
+        return self.in_units(self._call(formula.function), formula.unit)
+
+    def check(self, formula: Formula) -> None:
+        """Raise `Undefined` if the formula has no meaning for these inputs."""
         needs = formula.needs
+        if "memberships" in needs and "memberships" not in self:
+            raise Undefined("it needs soft memberships, and the labels are hard")
+        if "space" in needs and "communities" not in needs and not self["space"].has_distances:
+            raise Undefined("it needs distances, and a graph has only edges")
         if "space" in needs and formula.metrics is not None and self["space"].metric not in formula.metrics:
             valid = " or ".join(formula.metrics)
             raise Undefined(f"it needs the metric {valid}, and has no meaning under {self['space'].metric}")
@@ -35,7 +55,6 @@ class Case:
             raise Undefined("it has no meaning for weighted rows")
         if "partition" in needs:
             self["partition"].require_contrast() if formula.contrast else self["partition"].require_clusters()
-        return self.in_units(self._call(formula.function), formula.unit)
 
     def sample_silhouettes(self, tolerance: float, rng: np.random.Generator) -> SampledSilhouettes | None:
         """An estimate within `tolerance`, or None if the exact value is at hand or costs no more."""

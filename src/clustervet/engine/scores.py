@@ -7,16 +7,24 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from clustervet.arrays import Floats
-from clustervet.display import Result, Table, plain, show
+from clustervet.display import Result, Table, percent, plain, show
 from clustervet.indices import INDICES
+from clustervet.indices.registry import FITS
 from clustervet.summaries.contingency import Contingency, PairCounts
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_TITLES = {"internal": "Fit to the data", "external": "Agreement with the classes", "tree": "Fit of the tree"}
+TITLES = {
+    "internal": "Fit to the data",
+    "soft": "Fit of the memberships",
+    "graph": "Fit to the graph",
+    "external": "Agreement with the classes",
+    "tree": "Fit of the tree",
+}
 _MAIN_COLUMNS = (
     *("cluster", "size", "weight", "silhouette", "nearest", "mean_sse", "mean_distance", "diameter", "dbcv"),
+    *("membership", "modularity", "conductance", "coverage"),
     *("class", "purity", "recall", "f", "entropy"),
 )
 
@@ -33,6 +41,10 @@ class Scores(Result, Mapping[str, float]):
         A 95% interval for each value that is estimated. All others are exact.
     coverage : float
         The share of rows that internal indices score; the rest are noise.
+    labelled : float
+        The share of rows that external indices score; the class of the rest is unknown.
+    uncertain : Table
+        Given memberships, the ten rows that are the most nearly tied between two clusters.
     clusters, classes : Table
         One row for each cluster, and for each known class.
     separation, centre_separation : array
@@ -57,6 +69,8 @@ class Scores(Result, Mapping[str, float]):
     pairs: PairCounts | None = None
     matching: Mapping[Any, Any] | None = None
     notes: tuple[str, ...] = ()
+    labelled: float = 1.0
+    uncertain: Table | None = None
 
     def __getitem__(self, name: str) -> float:
         return self.scores[name]
@@ -79,10 +93,12 @@ class Scores(Result, Mapping[str, float]):
 
     def sections(self) -> list[str | Table]:
         sections: list[str | Table] = []
-        for kind, title in _TITLES.items():
+        for kind, title in TITLES.items():
             names = [name for name in self if INDICES[name].kind == kind]
-            if kind == "internal" and self.coverage < 1:
+            if kind in FITS and self.coverage < 1:
                 title += f", on the {self.coverage:.1%} of rows that are not noise"
+            if kind == "external" and self.labelled < 1:
+                title += f", on the {percent(self.labelled)} of rows whose class is known"
             sections += [self._table(names, title)] if names else []
         by_reason = defaultdict(list)
         for name, reason in self.reasons.items():
@@ -92,6 +108,8 @@ class Scores(Result, Mapping[str, float]):
         sections += self.notes
         if self.clusters is not None and len(self.clusters):
             sections.append(self.clusters.select(*_MAIN_COLUMNS))
+        if self.uncertain is not None:
+            sections.append(self.uncertain)
         return sections + (self.contingency.sections() if self.contingency is not None else [])
 
     def _interval(self, name: str) -> str:

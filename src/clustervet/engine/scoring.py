@@ -12,7 +12,9 @@ from clustervet.engine.case import Case
 from clustervet.engine.scores import Scores
 from clustervet.errors import Undefined
 from clustervet.indices import COLUMNS, Estimate, Index
+from clustervet.inputs.classes import labelled_share
 from clustervet.summaries.catalog import parameters
+from clustervet.summaries.fuzzy import least_certain
 from clustervet.summaries.ledger import MATRIX_CLUSTERS
 from clustervet.summaries.pairs import PairSums, shared_sweep
 from clustervet.summaries.silhouettes import Silhouettes, is_linear
@@ -29,6 +31,10 @@ def score(case: Case, indices: Sequence[Index]) -> Scores:
     if "table" in case:
         table = case["table"]
         fields |= {"contingency": table, "pairs": case["pair_counts"], "classes": table.by_class()}
+    if "truth" in case:
+        fields["labelled"] = labelled_share(case["truth"], case["weights"])
+    if "memberships" in case:
+        fields["uncertain"] = least_certain(case["memberships"], case["certainty"])
     if "matching" in case:
         rows, cols = table.rows[case["matching"]], table.cols[case["matching"]]
         matched = sorted(zip(rows, table.classes[rows].tolist(), table.clusters[cols].tolist(), strict=True))
@@ -89,8 +95,13 @@ def _cluster_table(case: Case) -> Table | None:
                 columns[column.name] = case.apply(column)
     if external is not None:
         places = {name: place for place, name in enumerate(external["cluster"].tolist())}
-        rows = np.array([places[name] for name in partition.names.tolist()], np.intp)
-        columns |= {name: external[name][rows] for name in external.columns[2:]}
+        rows = np.array([places.get(name, -1) for name in partition.names.tolist()], np.intp)
+        for name in external.columns[2:]:
+            columns[name] = external[name][rows]
+            if rows.min(initial=0) < 0:  # a cluster in which no row has a known class
+                columns[name] = np.where(
+                    rows < 0, np.array(None if name == "class" else np.nan), columns[name]
+                )
     return Table(columns, "Clusters", labels=("nearest", "class"))
 
 

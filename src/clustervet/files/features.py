@@ -107,6 +107,11 @@ class Chooser:
         return [j for j in ends if are_classes(values[j], [other for i, other in values.items() if i != j])]
 
     def _take_numbers(self, j: int, guess: bool) -> bool:
+        if j in self.table.codes and j in self.named and self.metric not in MIXED_METRICS:
+            self.table.columns[j] = self.table.codes[j]
+            self.choice.notes.append(
+                f"Used the numbers behind the value labels of {quoted(self.table.names[j])}."
+            )
         declared = j in self.table.nominal and j not in self.named and self.metric != "jaccard"
         numbers = None if declared or j in self.categorical else self.reader.read(j)
         if numbers is None:
@@ -171,7 +176,8 @@ class Chooser:
             self._leave_out(j, reason)
             return
         if not (mixed or j in self.named):
-            self._leave_out(j, "not numeric; --metric gower would use it")
+            coded = ", and --features its numbers" * (j in self.table.codes)
+            self._leave_out(j, f"not numeric; --metric gower would use it{coded}")
             return
         column = as_categories(cells, self.reader.missing_words)
         truths = [TRUTHS.get(name.lower(), -1) for name in column.names]

@@ -1,5 +1,6 @@
 """Which of the first rows is the header. Where the cells cannot tell, the user is asked."""
 
+import re
 from collections.abc import Sequence
 from statistics import median_low
 
@@ -10,6 +11,8 @@ from clustervet.files.numbers import is_number, is_word
 from clustervet.files.table import listed
 
 Row = Sequence[str]
+SOURCE = re.compile(r"(?i)(source|src|from|u)[ _]?(node)?[ _]?(id)?|(node|id|vertex)[ _]?[1a]")
+TARGET = re.compile(r"(?i)(target|dst|to|v)[ _]?(node)?[ _]?(id)?|(node|id|vertex)[ _]?[2b]")
 
 
 def find_header(
@@ -37,9 +40,29 @@ def find_header(
     if spare is not None:
         return row - 1, row
     suspect = row if is_header is None else doubtful[-1]
-    line, cells = lines[suspect], listed(filter(None, rows[suspect]))
-    raise InputError(
-        f"cannot tell whether {unit} {line} ({cells}) holds the column names; "
+    raise _in_doubt(rows[suspect], lines[suspect], unit)
+
+
+def is_square(rows: int, columns: int) -> bool:
+    """Whether a graph's table is a matrix, with or without names. A narrow one is a list of edges."""
+    return columns > 3 and abs(rows - columns) <= 1
+
+
+def find_edge_header(rows: Sequence[Row], lines: Sequence[int], unit: str) -> tuple[int | None, int]:
+    """`find_header` for a list of edges, whose data may well start with 0 1, or with two words."""
+    at = next((i for i, row in enumerate(rows) if not row[0].startswith(("#", "%"))), 0)
+    first, below = rows[at], rows[at + 1 :]
+    named = any(map(SOURCE.fullmatch, first)) and any(map(TARGET.fullmatch, first))
+    if below and (named or any(is_word(a) and is_number(b) for a, b in zip(first, below[0], strict=True))):
+        return at, at + 1
+    if all(map(is_word, first[:2])) and not any(cell in first[:2] for row in below for cell in row[:2]):
+        raise _in_doubt(first, lines[at], unit)
+    return None, at
+
+
+def _in_doubt(row: Row, line: int, unit: str) -> InputError:
+    return InputError(
+        f"cannot tell whether {unit} {line} ({listed(filter(None, row))}) holds the column names; "
         f"pass --header {line} if it does, "
         f"or --header 0 if there are none (with --skip-lines for any title)"
     )

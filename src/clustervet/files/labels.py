@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from clustervet.arrays import Array, Ints
 from clustervet.files.numbers import is_text
 from clustervet.files.table import Cells, listed, tidy
+from clustervet.inputs import classes
 
 # Whole numbers as programs write them: 3, 3.0, 3,00 or NumPy's 3.000e+00; never 03 or +3.
 WHOLE = re.compile(r"-?(0|[1-9]\d{0,14})([.,]0+)?|-?\d\.\d+e\+(0\d|1[0-4])", re.ASCII)
@@ -55,6 +57,15 @@ def as_labels(column: Categories, rows: Ints) -> Array:
     if None not in wholes and len(set(wholes)) == len(set(names)):
         return np.array(wholes, dtype=np.int64)[column.codes[rows]]
     return Categories(names, column.codes[rows]).text()
+
+
+def as_classes(column: Categories, rows: Ints, unknown_class: str | None) -> Any:
+    """`as_labels`; or, given the mark of an unknown class, encoded classes in which an empty cell is unknown too."""
+    if unknown_class is None:
+        return as_labels(column, rows)
+    known, values = column.codes[rows] >= 0, np.full(len(rows), None)
+    values[known] = as_labels(column, rows[known])
+    return classes.as_classes(values, unknown_class)
 
 
 def _whole(name: str) -> int | None:

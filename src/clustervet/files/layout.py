@@ -10,7 +10,7 @@ from clustervet.display import counted
 from clustervet.errors import InputError
 from clustervet.files import orange
 from clustervet.files.grid import Grid
-from clustervet.files.header import find_header
+from clustervet.files.header import find_edge_header, find_header, is_square
 from clustervet.files.numbers import flags, is_word
 from clustervet.files.table import Cells, Dialect, Table, distinct_names, listed, quoted
 
@@ -117,9 +117,10 @@ def _header_and_start(
         return at, at + 1
     head = [[cell.strip() for cell in cells[:HEAD_ROWS].to_pylist()] for cells in _first_filled(columns)]
     spare = None if dialect.rows is None else len(lines) - dialect.rows
-    return find_header(
-        list(zip(*head, strict=True)), lines[:HEAD_ROWS].tolist(), unit, dialect.distances, spare
-    )
+    rows, places = list(zip(*head, strict=True)), lines[:HEAD_ROWS].tolist()
+    if dialect.edges and not is_square(len(lines), len(columns)):
+        return find_edge_header(rows, places, unit)
+    return find_header(rows, places, unit, dialect.distances, spare)
 
 
 def _first_filled(columns: list[Cells]) -> list[Cells]:

@@ -11,11 +11,14 @@ from clustervet.errors import InputError
 from clustervet.files.companions import of_rows, read_companion
 from clustervet.files.dataset import Dataset, Record
 from clustervet.files.features import Choice, Chooser
-from clustervet.files.labels import Categories, as_labels, as_text
+from clustervet.files.graph import load_graph
+from clustervet.files.labels import Categories, as_classes, as_labels, as_text
 from clustervet.files.matrix import build_matrix
 from clustervet.files.options import as_dialect, check_options
-from clustervet.files.reading import STDIN, naming, read_table, source_name
+from clustervet.files.places import in_radians, place_columns
+from clustervet.files.reading import input_path, naming, read_table, source_name
 from clustervet.files.roles import Roles
+from clustervet.files.series import build_series
 from clustervet.files.single_cells import read_cells
 from clustervet.files.table import Cells, Names, Table, listed
 
@@ -27,6 +30,8 @@ def load(
     truth: str | None = None,
     labels_file: str | Path | None = None,
     truth_file: str | Path | None = None,
+    memberships: Names | None = None,
+    unknown_class: str | None = None,
     weights: str | None = None,
     describe: Names | None = None,
     describe_file: str | Path | None = None,
@@ -54,11 +59,17 @@ def load(
     Parameters
     ----------
     path : str or Path
-        Delimited text (gzip too), a workbook, Parquet, .npy or a sparse .npz. "-" is standard input.
+        Delimited text (gzip too), a workbook, Parquet, ARFF, an SPSS, Stata or SAS file, .npy or a sparse .npz.
+        "-" is standard input.
     labels, truth : str
         Columns of the table, or of `labels_file` and `truth_file`. `labels` may name several.
     labels_file, truth_file : str or Path
         A second file, with a row for each row of the table.
+    memberships : str or list of str
+        Columns of soft memberships, in place of `labels`. They come back as a frame, `labels["memberships"]`.
+    unknown_class : str, optional
+        What marks a row of `truth` whose class is not known, beside an empty cell. `truth` then comes back encoded,
+        as every analysis takes it.
     weights : str
         A column with each row's weight.
     describe, embedding : str or list of str
@@ -69,6 +80,8 @@ def load(
         Columns to use even if they look like identifiers or labels, beside those chosen by default.
     metric : str
         "gower", "hamming" and "jaccard" keep text and booleans; "precomputed" expects a square matrix.
+        "haversine" turns latitude and longitude into radians, "dtw" reads one series a row, and "graph" a list of
+        edges or an adjacency matrix, whose labels are in a second file.
     scale : {"standard", "range", "robust", "log", "rank"}, optional
     missing : {"drop-rows", "drop-columns", "fill"}, optional
         Without it, a missing cell is an error, except under "gower".
@@ -94,6 +107,14 @@ def load(
     """
     check_options(metric, scale, missing)
     dialect = as_dialect(sheet, separator, decimal, encoding, header, skip_lines)
+    if metric == "graph":
+        if memberships or weights or exclude or categorical or missing or describe or describe_file or embedding:
+            raise InputError(
+                "--metric graph takes none of --memberships, --weights, --exclude, --categorical, --missing, "
+                "--describe and --embedding; name the columns of its edges as --features SOURCE,TARGET,WEIGHT"
+            )
+        sources = (labels or (), labels_file), (truth or (), truth_file)
+        return load_graph(path, dialect, features or (), *sources, unknown_class)
     named = [features] if isinstance(features, str) else list(features or ())
     if cells := read_cells(path, named[0] if len(named) == 1 else None):
         table, labels = (
@@ -102,12 +123,13 @@ def load(
         )
     else:
         with naming(path):
-            table = read_table(path, replace(dialect, distances=metric == "precomputed"))
+            table = read_table(path, replace(dialect, distances=metric == "precomputed", series=metric == "dtw"))
     roles = Roles(path, table, encoding)
     clusterings = roles.read(labels or (), labels_file, "labels")
     classes = list(roles.read(truth or (), truth_file, "truth").values())
     if len(classes) > 1:
         raise InputError(f"--truth takes one column, not {len(classes)}")
+    soft = roles.memberships(memberships) if memberships else None
     weighing = roles.weights(weights) if weights else None
     described = read_companion(roles, describe, describe_file, "describe")
     drawn = read_companion(roles, embedding, None, "embedding")
@@ -121,6 +143,10 @@ def load(
         roles.files += cells.files
 
     with naming(path):
+        if metric == "haversine":
+            features = place_columns(
+                measured, features or (), {*taken, *measured.find(exclude or (), "--exclude")}
+            )
         choice, columns = _choose(
             measured,
             roles.labellings,
@@ -134,17 +160,22 @@ def load(
         )
         if not (columns or (labels_suffice and classes)):
             raise _no_features(measured, choice)
-        unlabelled = roles.unlabelled(drop=missing == "drop-rows")
+        unlabelled = roles.unlabelled(missing == "drop-rows", partial_truth=unknown_class is not None)
         key_name, keys = _row_key(table, 0 if cells else choice.identifier)
         if not keep_table:  # the text of a large file weighs several times its numbers
             table.columns.clear()
             pa.default_memory_pool().release_unused()
-        if columns:
+        if columns and metric == "dtw":
+            unscaled, rows = build_series(measured, choice, columns, unlabelled, drop=missing == "drop-rows")
+            X = unscaled
+        elif columns:
             X, unscaled, rows, columns = build_matrix(
                 measured, choice, columns, unlabelled, metric, missing, scale
             )
         else:
             X, unscaled, rows = None, None, np.flatnonzero(~unlabelled)
+        if metric == "haversine":
+            X = unscaled = in_radians(X, measured, choice, rows, columns)
     pa.default_memory_pool().release_unused()
     record = Record(
         source=Path(source_name(path)).name,  # a report is handed on, so it names no folders
@@ -159,8 +190,9 @@ def load(
     return Dataset(
         X=X,
         unscaled=unscaled,
-        labels={name: as_labels(column, rows) for name, column in clusterings.items()},
-        truth=as_labels(classes[0], rows) if classes else None,
+        labels={name: as_labels(column, rows) for name, column in clusterings.items()}
+        | ({} if soft is None else {"memberships": soft.iloc[rows].reset_index(drop=True)}),
+        truth=as_classes(classes[0], rows, unknown_class) if classes else None,
         weights=None if weighing is None else weighing[rows],
         describe=of_rows(described, rows, len(table)),
         embedding=of_rows(drawn, rows, len(table)),
@@ -170,9 +202,7 @@ def load(
         },
         amounts={table.names[j]: values[rows] for j, values in sorted(choice.amounts.items())},
         rows=rows,
-        inputs=tuple(
-            Path(file) if str(file) == STDIN else Path(file).expanduser().absolute() for file in roles.files
-        ),
+        inputs=tuple(map(input_path, roles.files)),
         record=record,
         row_key=(key_name, keys.take(rows)),
         table=table if keep_table else None,

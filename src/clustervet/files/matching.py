@@ -47,11 +47,11 @@ class _Column:
 
     @cached_property
     def sample(self) -> Cells:
-        return _keys(self.table.cells(self.at)[:_SAMPLE])
+        return as_keys(self.table.cells(self.at)[:_SAMPLE])
 
     @cached_property
     def keys(self) -> Cells:
-        return _keys(self.table.cells(self.at))
+        return as_keys(self.table.cells(self.at))
 
     @cached_property
     def distinct(self) -> int:
@@ -222,7 +222,7 @@ def _in_order(table: Table, other: Table) -> Ints:
     return np.arange(len(other))
 
 
-def _keys(cells: Cells) -> Cells:
+def as_keys(cells: Cells) -> Cells:
     """Cells as text in one array, with 7.0 as 7: a program may have held whole numbers as floats."""
     if pa.types.is_floating(cells.type) and pc.all(pc.equal(cells, pc.floor(cells))).as_py():
         cells = cells.cast(pa.int64(), safe=False)  # as floats, large ones would be written with exponents

@@ -80,6 +80,17 @@ class NumberReader:
         kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_null)
         return _cast(cells) if any(is_kind(cells.type) for is_kind in kinds) else None
 
+    def weights(self, column: int, taker: str) -> Floats:
+        """A column with a number of 0 or more in every row, as `taker` needs."""
+        numbers, table = self.read(column), self.table
+        values = np.full(len(table), np.nan) if numbers is None else numbers.values
+        if (bad := np.flatnonzero(~(np.isfinite(values) & (values >= 0)))).size:
+            cell = quoted(table.cells(column)[int(bad[0])])
+            raise InputError(
+                f"{table.place(int(bad[0]), column)} holds {cell}; {taker} takes numbers of 0 or more"
+            )
+        return values
+
     @cached_property
     def _marks(self) -> set[str]:
         """The decimal marks that the first rows prove to be in use."""

@@ -14,8 +14,10 @@ DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 def check_options(metric: str, scale: str | None, missing: str | None) -> None:
     _check_among(scale, SCALES, "--scale")
     _check_among(missing, MISSING_CHOICES, "--missing")
-    if scale and metric == "precomputed":
-        raise InputError("--scale applies to features, not to --metric precomputed; leave it out")
+    if scale and metric in ("precomputed", "graph", "haversine", "dtw"):
+        raise InputError(f"--scale applies to features, not to --metric {metric}; leave it out")
+    if metric in ("haversine", "dtw") and missing not in (None, "drop-rows"):
+        raise InputError(f"--missing {missing} has no meaning under --metric {metric}; use drop-rows")
 
 
 def as_dialect(

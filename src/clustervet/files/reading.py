@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -17,6 +18,7 @@ from clustervet.errors import InputError
 from clustervet.files.delimited import BLOCK, read_delimited
 from clustervet.files.limits import check_limit
 from clustervet.files.parquet import read_parquet
+from clustervet.files.statistical import read_statistical, statistical_format
 from clustervet.files.table import Cells, Dialect, Table, brief
 from clustervet.files.workbook import read_workbook
 
@@ -27,6 +29,11 @@ _NPY, _PARQUET, _ZIP, _OLD_EXCEL = b"\x93NUMPY", b"PAR1\x15", b"PK\x03\x04", b"\
 
 def source_name(path: str | Path) -> str:
     return "standard input" if str(path) == STDIN else str(path)
+
+
+def input_path(path: str | Path) -> Path:
+    """How a file that was read is remembered, so that no output replaces it."""
+    return Path(path) if str(path) == STDIN else Path(path).expanduser().absolute()
 
 
 @contextmanager
@@ -83,13 +90,13 @@ def _in_memory(stream: BinaryIO) -> BinaryIO:
 def _read(stream: BinaryIO, dialect: Dialect) -> Table:
     size = stream.seek(0, io.SEEK_END)
     stream.seek(0)
-    magic = stream.read(8)
+    magic = stream.read(16)
     stream.seek(0)
     if not magic.startswith(_NPY):
         check_limit(size, "bytes")
     if magic.startswith(b"\x1f\x8b"):
         return read_delimited(cast(BinaryIO, gzip.GzipFile(fileobj=stream)), dialect)
-    if not magic.startswith((_NPY, _PARQUET, _ZIP, _OLD_EXCEL)):
+    if not magic.startswith((_NPY, _PARQUET, _ZIP, _OLD_EXCEL)) and not statistical_format(magic):
         return read_delimited(stream, dialect)
     try:
         return _read_binary(stream, magic, dialect)
@@ -101,7 +108,9 @@ def _read(stream: BinaryIO, dialect: Dialect) -> Table:
 
 def _read_binary(stream: BinaryIO, magic: bytes, dialect: Dialect) -> Table:
     if magic.startswith(_NPY):
-        return _read_npy(stream)
+        return _read_npy(stream, dialect.series)
+    if kind := statistical_format(magic):
+        return read_statistical(stream, kind)
     if magic.startswith(_PARQUET):
         return read_parquet(stream)
     if magic.startswith(_ZIP) and "format.npy" in zipfile.ZipFile(stream).namelist():
@@ -109,11 +118,15 @@ def _read_binary(stream: BinaryIO, magic: bytes, dialect: Dialect) -> Table:
     return read_workbook(stream, dialect)
 
 
-def _read_npy(stream: BinaryIO) -> Table:
+def _read_npy(stream: BinaryIO, series: bool) -> Table:
     if isinstance(stream, io.BytesIO):
         matrix = np.load(stream, allow_pickle=False)
     else:
         matrix = np.load(stream.name, mmap_mode="r", allow_pickle=False)
+    if series and matrix.ndim == 3 and matrix.dtype.kind in "biuf":
+        return replace(
+            _matrix_table("NumPy array", matrix.reshape(len(matrix), -1)), channels=matrix.shape[2]
+        )
     if matrix.ndim not in (1, 2) or matrix.dtype.kind not in "biufU":
         raise InputError(
             f"it holds a {matrix.ndim}-dimensional array of {matrix.dtype}; "

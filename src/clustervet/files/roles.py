@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,9 @@ from clustervet.files.matching import match_rows
 from clustervet.files.numbers import NumberReader, is_text, is_word
 from clustervet.files.reading import naming, read_table, source_name
 from clustervet.files.table import Dialect, Names, Table, distinct_names, listed, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Roles:
@@ -58,24 +62,34 @@ class Roles:
             j, *others = self.table.find(wanted, "--weights")
             if others or j in self.taken:
                 raise InputError("--weights takes one column, other than the labels and the truth")
-            numbers = NumberReader(self.table).read(j)
-            values = np.full(len(self.table), np.nan) if numbers is None else numbers.values
-            if (bad := np.flatnonzero(~(np.isfinite(values) & (values >= 0)))).size:
-                cell = quoted(self.table.cells(j)[int(bad[0])])
-                raise InputError(
-                    f"{self.table.place(int(bad[0]), j)} holds {cell}; --weights takes numbers of 0 or more"
-                )
+            values = NumberReader(self.table).weights(j, "--weights")
         self.taken[j] = "weights"
         return values
 
-    def unlabelled(self, drop: bool) -> Bools:
+    def memberships(self, wanted: Names) -> "pd.DataFrame":
+        """The columns of soft memberships, one a cluster."""
+        import pandas as pd
+
+        with naming(self.files[0]):
+            columns, reader = self.table.find(wanted, "--memberships"), NumberReader(self.table)
+            if len(columns) < 2 or "labels" in self.taken.values() or self.taken.keys() & columns:
+                raise InputError("--memberships takes two columns or more, in place of --labels")
+            shares = pd.DataFrame({self.table.names[j]: reader.weights(j, "--memberships") for j in columns})
+        self._columns.append(
+            ("labels", "memberships", Categories(list(shares), shares.to_numpy().argmax(axis=1)))
+        )
+        self.taken |= dict.fromkeys(columns, "memberships")
+        return shares
+
+    def unlabelled(self, drop: bool, partial_truth: bool = False) -> Bools:
         """The rows that lack a label, which is an error unless they are to be dropped."""
         rows = np.zeros(len(self.table), dtype=bool)
         for role, name, column in self._columns:
-            rows |= column.codes < 0
+            rows |= (column.codes < 0) & (role == "labels" or not partial_truth)
             if rows.any() and not drop:
                 # Among classes -1 is one more, so that all the rows without one would count as alike.
                 cure = "fill it in (-1 means noise)" if role == "labels" else "give its class"
+                cure += ", pass --unknown-class '' to score the others" * (role == "truth")
                 raise InputError(
                     f"{self.table.unit} {self.table.lines[rows.argmax()]} has no label in {quoted(name)} "
                     f"({counted(rows.sum(), 'row')} in all); "

@@ -31,6 +31,8 @@ class Dialect:
     skip_lines: Sequence[range] = ()
     rows: int | None = None  # of a file of labels: how many the table has
     distances: bool = False
+    series: bool = False
+    edges: bool = False
 
 
 @dataclass
@@ -50,6 +52,8 @@ class Table:
     decimal: str | None = None  # as the user gave it
     roles: dict[int, str] = field(default_factory=dict)  # the columns that the file says are no features
     nominal: set[int] = field(default_factory=set)  # those that it says are categories, even if numbered
+    codes: dict[int, Cells] = field(default_factory=dict)  # what is stored, where the cells are value labels
+    channels: int = 1  # of an array of time series, whose columns run through them at each time
     notes: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:

@@ -15,6 +15,7 @@ from clustervet.summaries.information import Information
 from clustervet.summaries.matching import best_cells
 
 _VINH, _ROSENBERG = "Vinh, Epps and Bailey 2010", "Rosenberg and Hirschberg 2007"
+_BAGGA = "Bagga and Baldwin 1998"
 _AT_MOST_ONE = (-math.inf, 1.0)
 
 
@@ -106,6 +107,33 @@ def f_measure(table: Contingency) -> float:
     The mean over classes, weighted by size, of the greatest 2 n_tk / (n_t + n_k).
     """
     return float(np.average(table.by_class()["f"], weights=table.class_sizes))
+
+
+@index("higher", SHARE, default=False, citation=_BAGGA)
+def bcubed_precision(table: Contingency) -> float:
+    """The share of a typical row's cluster that is of its class. False merges lower it.
+
+    The mean over rows of n_tk / n_k.
+    """
+    return float((table.cells / table.cluster_sizes[table.cols] * table.cells).sum() / table.n)
+
+
+@index("higher", SHARE, default=False, citation=_BAGGA)
+def bcubed_recall(table: Contingency) -> float:
+    """The share of a typical row's class that is in its cluster. False splits lower it.
+
+    The mean over rows of n_tk / n_t.
+    """
+    return float((table.cells / table.class_sizes[table.rows] * table.cells).sum() / table.n)
+
+
+@index("higher", SHARE, default=False, citation=_BAGGA)
+def bcubed_f(table: Contingency) -> float:
+    """Agreement row by row, which suits very many tiny groups, as in record linkage.
+
+    The harmonic mean of bcubed_precision and bcubed_recall.
+    """
+    return 2 / (1 / bcubed_precision(table) + 1 / bcubed_recall(table))
 
 
 @index("higher", SHARE, citation="Meila and Heckerman 2001")

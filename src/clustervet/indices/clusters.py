@@ -7,6 +7,8 @@ from clustervet.indices.centroid import cohesion_of_clusters, separation_of_clus
 from clustervet.indices.density import validity_of_clusters
 from clustervet.indices.registry import EUCLIDEAN, SUMS_OF_SQUARES, WITH_CENTRES, column
 from clustervet.inputs.partition import Partition
+from clustervet.summaries.communities import Communities
+from clustervet.summaries.fuzzy import Certainty
 from clustervet.summaries.pairs import PairSums
 from clustervet.summaries.scatter import CentreGaps, Scatter
 from clustervet.summaries.silhouettes import Silhouettes
@@ -85,3 +87,25 @@ column("dbcv", weighted=False)(validity_of_clusters)
 @column("connectivity", weighted=False)
 def connectivity(strangers: Floats, partition: Partition) -> Floats:
     return partition.totals(strangers)
+
+
+@column("membership", contrast=False)
+def mean_membership(certainty: Certainty, partition: Partition) -> Floats:
+    """Of the rows whose likeliest cluster it is."""
+    return partition.totals(certainty.highest) / partition.mass
+
+
+@column("modularity", contrast=False)
+def share_of_modularity(communities: Communities) -> Floats:
+    return communities.modularities
+
+
+@column("conductance", contrast=False)
+def conductance(communities: Communities) -> Floats:
+    return communities.conductances
+
+
+@column("coverage", contrast=False)
+def share_of_edges(communities: Communities) -> Floats:
+    """The share of all the edges that lie inside it."""
+    return communities.volume - communities.cut

@@ -13,7 +13,7 @@ from clustervet.summaries.catalog import INPUTS, SUMMARIES, needs, parameters
 
 F = TypeVar("F", bound=Callable[..., Any])
 Direction = Literal["higher", "lower"] | None
-Kind = Literal["internal", "external", "tree"]
+Kind = Literal["internal", "soft", "graph", "external", "tree"]
 Unit = Literal["distance", "squared"] | None
 
 ANY, POSITIVE, SHARE, SIGNED = (-math.inf, math.inf), (0.0, math.inf), (0.0, 1.0), (-1.0, 1.0)
@@ -21,6 +21,13 @@ EUCLIDEAN = ("euclidean",)
 SUMS_OF_SQUARES = ("euclidean", "sqeuclidean")
 WITH_CENTRES = ("euclidean", "sqeuclidean", "cosine", "correlation")
 ALL_EQUAL, EQUIDISTANT = "all rows are equal", "all distances are equal"
+FITS: tuple[Kind, ...] = ("internal", "soft", "graph")  # the kinds that score flat clusters against X
+_KIND_BY_NEED: dict[str, Kind] = {
+    "tree": "tree",
+    "truth": "external",
+    "communities": "graph",
+    "memberships": "soft",
+}
 TEXTBOOK = "Tan, Steinbach and Kumar 2006"
 
 
@@ -59,7 +66,7 @@ class Index(Formula):
 
     @property
     def kind(self) -> Kind:
-        return "tree" if "tree" in self.needs else "external" if "truth" in self.needs else "internal"
+        return next((kind for need, kind in _KIND_BY_NEED.items() if need in self.needs), "internal")
 
     @property
     def meaning(self) -> str:
@@ -168,7 +175,10 @@ def column(name: str, **settings: Any) -> Callable[[F], F]:
 
 
 def select(names: str | Iterable[str] | None, kinds: Collection[Kind]) -> list[Index]:
-    """The indices named; or of the `kinds` that the inputs allow, the default ones (None) or "all"."""
+    """The indices named; or of the `kinds` that the inputs allow, the default ones (None) or "all".
+
+    Wherever there is an X, any index of fit may be named. One that does not suit the input is then undefined.
+    """
     if names is None or (isinstance(names, str) and names == "all"):
         return [
             found
@@ -179,11 +189,12 @@ def select(names: str | Iterable[str] | None, kinds: Collection[Kind]) -> list[I
     chosen = [_look_up(name) for name in dict.fromkeys([names] if isinstance(names, str) else names)]
     cures = {
         "external": "compares clusters with known classes: give truth",
-        "internal": "scores flat clusters against X: use evaluate",
+        **dict.fromkeys(FITS, "scores flat clusters against X: use evaluate"),
         "tree": "scores a tree: use hierarchy",
     }
+    allowed = {*kinds, *(FITS if set(FITS) & set(kinds) else ())}
     for found in chosen:
-        if found.kind not in kinds:
+        if found.kind not in allowed:
             raise InputError(f"The index {found.name} {cures[found.kind]}.")
     return chosen
 

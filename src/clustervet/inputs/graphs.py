@@ -11,7 +11,8 @@ from clustervet.kernels.matrix import look_up
 _ROWS_TRIED = 32
 _BY_PATHS = "scipy.sparse.csgraph.shortest_path({}, directed=False, unweighted=True)"
 GRAPH_CURE = (
-    "Give every distance, or the features that the graph was built from; if it is connected, "
+    'To score its communities, pass metric="graph". Or give every distance, or the features that the graph '
+    "was built from; if it is connected, "
     f'{_BY_PATHS.format("X")} gives distances for metric="precomputed".'
 )
 
@@ -20,8 +21,9 @@ def refuse_graph_object(X: Any) -> None:
     """NumPy would make a table of its nodes' numbers. networkx, igraph and graph-tool all have this method."""
     if hasattr(type(X), "is_directed"):
         raise InputError(
-            "X is a graph, which has no columns to measure. Give the features that it was built from or, if it "
-            f'is connected, {_BY_PATHS.format("networkx.to_numpy_array(X)")} with metric="precomputed".'
+            'X is a graph, which has no columns to measure. To score its communities, pass metric="graph". Or '
+            "give the features that it was built from or, if it is connected, "
+            f'{_BY_PATHS.format("networkx.to_numpy_array(X)")} with metric="precomputed".'
         )
 
 

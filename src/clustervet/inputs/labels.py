@@ -9,6 +9,7 @@ import numpy as np
 
 from clustervet.arrays import Array, Ints
 from clustervet.errors import InputError
+from clustervet.inputs.memberships import as_memberships, is_soft
 from clustervet.inputs.rows import check_length, is_pandas
 
 _DENSE_RANGE = 1024
@@ -27,10 +28,37 @@ class Labels(NamedTuple):
 
 
 def as_labels(values: Any, argument: str = "labels", n: int | None = None) -> Labels:
-    """Check and encode one label a row. Encoded labels pass through."""
+    """Check and encode one label a row. Encoded labels pass through, and memberships give the likeliest cluster."""
     if isinstance(values, Labels):
         check_length(argument, len(values.slots), n)
         return values
+    if is_soft(values):
+        shares, names, _ = as_memberships(values, argument, n)
+        return as_labels(Labels(shares.argmax(axis=1), 0, names), argument, n)
+    column = _checked_column(values, argument, n)
+    if isinstance(column, np.ndarray) and column.dtype.kind in "iub":
+        low, high = int(column.min()), int(column.max())
+        if high - low < max(len(column), _DENSE_RANGE) and high < 2**63 - 1:
+            names = np.arange(low, high + 1).astype(column.dtype)
+            return Labels(np.ascontiguousarray(column, np.intp), low, names)
+    slots, names = _encode(column, argument)
+    if slots.min() < 0:
+        cure = (
+            f"Score only the rows that have a class: take the rows pd.notna({argument}) of every argument"
+            + ", or pass unknown_class=np.nan" * (argument == "truth")
+            if argument in _CLASSES
+            else "Label every row (-1 marks noise), or drop the row"
+        )
+        raise InputError(f"{argument} is missing at row {slots.argmin()}. {cure}.")
+    return Labels(slots, 0, names)
+
+
+def encoded_with_gaps(values: Any, argument: str, n: int | None) -> tuple[Ints, Array]:
+    """Slots into the sorted distinct labels, with -1 for a missing label."""
+    return _encode(_checked_column(values, argument, n), argument)
+
+
+def _checked_column(values: Any, argument: str, n: int | None) -> Any:
     if not is_pandas(values) and hasattr(values, "to_pandas"):  # polars or Arrow
         values = values.to_pandas()
     if is_pandas(values) and values.ndim == 1 and not isinstance(values.dtype, np.dtype):
@@ -40,15 +68,7 @@ def as_labels(values: Any, argument: str = "labels", n: int | None = None) -> La
     if not len(column):
         raise InputError(f"{argument} is empty. Give one label for each row.")
     check_length(argument, len(column), n)
-    if isinstance(column, np.ndarray) and column.dtype.kind in "iub":
-        low, high = int(column.min()), int(column.max())
-        if high - low < max(len(column), _DENSE_RANGE) and high < 2**63 - 1:
-            names = np.arange(low, high + 1).astype(column.dtype)
-            return Labels(np.ascontiguousarray(column, np.intp), low, names)
-    _refuse_members(column, argument)
-    slots, names = _encode(column)
-    _check_names(slots, names, argument)
-    return Labels(slots, 0, names)
+    return column
 
 
 def _as_column(values: Any, argument: str) -> Array:
@@ -86,10 +106,10 @@ def _groups_of_members(argument: str) -> InputError:
     )
 
 
-def _encode(column: Any) -> tuple[Ints, Array]:
-    """Slots into the sorted distinct labels, with -1 for a missing label."""
+def _encode(column: Any, argument: str) -> tuple[Ints, Array]:
     import pandas as pd
 
+    _refuse_members(column, argument)
     slots, distinct = pd.factorize(column)
     names = np.asarray(distinct)
     if names.dtype.kind in "OU" and not isinstance(distinct, pd.Categorical):
@@ -97,7 +117,9 @@ def _encode(column: Any) -> tuple[Ints, Array]:
         order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
     else:
         order = distinct.argsort()
-    return np.append(np.argsort(order), -1)[slots], names[order]
+    slots, names = np.append(np.argsort(order), -1)[slots], names[order]
+    _refuse_fractions(slots, names, argument)
+    return slots, names
 
 
 def _natural(name: Any) -> tuple[Any, ...]:
@@ -108,14 +130,7 @@ def _natural(name: Any) -> tuple[Any, ...]:
     return 1, [int(part) if i % 2 else part for i, part in enumerate(parts)], str(name)
 
 
-def _check_names(slots: Ints, names: Array, argument: str) -> None:
-    if slots.min() < 0:
-        cure = (
-            f"Score only the rows that have a class: take the rows pd.notna({argument}) of every argument"
-            if argument in _CLASSES
-            else "Label every row (-1 marks noise), or drop the row"
-        )
-        raise InputError(f"{argument} is missing at row {slots.argmin()}. {cure}.")
+def _refuse_fractions(slots: Ints, names: Array, argument: str) -> None:
     for slot, name in enumerate(names.tolist() if names.dtype.kind in "fO" else ()):
         if isinstance(name, float) and not name.is_integer():
             raise InputError(

@@ -19,10 +19,10 @@ def marks_noise(names: Array, used: Bools, label: Any) -> Bools:
     """
     if label is None:
         return np.zeros(len(names), bool)
-    wanted = _spelling(label)
+    wanted = spelling(label)
     if names.dtype.kind in "iuf" and wanted == "-1":
         return np.asarray(names < 0 if names[used].min(initial=0) >= -3 else names == -1)
-    spellings = [_spelling(name) for name in names.tolist()]
+    spellings = [spelling(name) for name in names.tolist()]
     like_hdbscan = wanted == "-1" and all(s.isdecimal() or s in ("-1", *_UNCLUSTERED) for s in spellings)
     marks = (wanted, *_UNCLUSTERED) if like_hdbscan else (wanted,)
     return np.array([s in marks or name == label for s, name in zip(spellings, names, strict=True)], bool)
@@ -30,8 +30,8 @@ def marks_noise(names: Array, used: Bools, label: Any) -> Bools:
 
 def noise_notes(noise: Array, label: Any) -> tuple[str, ...]:
     """What a result says of the labels that were taken for noise, if the user did not name them all."""
-    unnamed = [mark for mark in _UNCLUSTERED if mark in map(_spelling, noise.tolist())]
-    if not unnamed or _spelling(label) != "-1":
+    unnamed = [mark for mark in _UNCLUSTERED if mark in map(spelling, noise.tolist())]
+    if not unnamed or spelling(label) != "-1":
         return ()
     return (
         f"Rows labelled {' or '.join(unnamed)} count as noise, as in HDBSCAN's labels. With no noise label "
@@ -39,6 +39,7 @@ def noise_notes(noise: Array, label: Any) -> tuple[str, ...]:
     )
 
 
-def _spelling(label: Any) -> str:
+def spelling(label: Any) -> str:
+    """The same text for -1, -1.0, "-1" and b"-1"."""
     text = label.decode(errors="replace") if isinstance(label, bytes) else str(label)
     return whole[1] if (whole := _WHOLE.fullmatch(text)) else text

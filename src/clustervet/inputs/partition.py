@@ -9,6 +9,7 @@ import numpy as np
 from clustervet.arrays import Array, Floats, Ints
 from clustervet.errors import InputError, Undefined
 from clustervet.inputs.labels import Labels, as_labels
+from clustervet.inputs.memberships import as_memberships, is_soft
 from clustervet.inputs.noise import marks_noise, noise_notes
 
 Noise = Literal["exclude", "cluster", "singletons"]
@@ -137,13 +138,14 @@ def as_partition(
         raise InputError(f"noise must be one of {', '.join(map(repr, get_args(Noise)))}; got {noise!r}.")
     if isinstance(labels, Partition):
         return labels
-    slots, first, names = as_labels(labels, argument, n)
+    soft = as_memberships(labels, argument, n) if is_soft(labels) else None
+    slots, first, names = as_labels(soft or labels, argument, n)
     slots = slots - first if first else slots
     sizes = np.bincount(slots if weights is None else slots[weights > 0], minlength=len(names))
     used = sizes > 0
     is_noise = marks_noise(names, used, noise_label)
     marks = np.flatnonzero(is_noise & used)
-    notes = noise_notes(names[marks], noise_label)
+    notes = (*(soft.notes if soft else ()), *noise_notes(names[marks], noise_label))
     if noise == "cluster" and len(marks) > 1:
         slots = np.where(is_noise[slots], marks[-1], slots)
         sizes[marks] = [*[0] * (len(marks) - 1), sizes[marks].sum()]

@@ -93,7 +93,9 @@ def _as_array(X: Any) -> tuple[Array, list[Any] | None]:
     try:
         data = np.ma.filled(X.astype(float), np.nan) if np.ma.is_masked(X) else np.asarray(X)
     except ValueError:
-        raise InputError("X has rows of unequal length. Give every row the same columns.") from None
+        raise InputError(
+            'X has rows of unequal length. Give every row the same columns or, for time series, metric="dtw".'
+        ) from None
     if data.ndim == 0:
         raise InputError(f"X must be a table of rows and columns; it is a {type(X).__name__}.")
     if data.dtype.kind in "OUS" and data.ndim <= 2:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from clustervet.arrays import Floats, Ints
+from clustervet.arrays import Bools, Floats, Ints
 from clustervet.errors import InputError
 from clustervet.kernels.trees import lay_out
 
@@ -34,6 +34,11 @@ class Tree:
     def rows_of(self, node: int) -> Ints:
         """The rows under a node."""
         return np.sort(self.leaves[self.starts[node] : self.starts[node] + self.sizes[node]])
+
+    def holds(self, node: int, others: int | Ints) -> Bools:
+        """Whether each of `others`, rows or nodes, lies under `node` or is that node."""
+        offsets = self.starts[others] - self.starts[node]
+        return np.asarray((offsets >= 0) & (offsets + self.sizes[others] <= self.sizes[node]))
 
     def cut(self, k: int) -> Ints:
         """Labels of exactly `k` clusters: the last k - 1 merges are undone, whatever their heights."""

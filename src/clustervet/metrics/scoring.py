@@ -56,7 +56,7 @@ class Scorer:
     def _value(self, X: Any, labels: Any, y: Any, sample_weight: Any) -> float:
         groups = as_labels(labels)
         weights = as_weights(sample_weight, len(groups.slots))
-        if self.index.kind == "internal":
+        if self.index.kind != "external":
             codes = without_tiny(as_partition(groups, weights=weights))
             return Charged(as_space(X, self.metric), codes, weights=weights).value(self.index)
         if y is None:

@@ -40,7 +40,7 @@ class StreamedCase(Case):
         rows = (
             {} if X is None else {"space": stream.space, "partition": stream.partition, "notes": stream.notes}
         )
-        super().__init__(**rows, **({} if truth is None else {"table": stream.table}))
+        super().__init__(**rows, **({} if truth is None else {"table": stream.table, "class_weights": None}))
 
     def sample_silhouettes(self, tolerance: float, rng: np.random.Generator) -> SampledSilhouettes | None:
         return (

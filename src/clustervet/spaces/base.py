@@ -36,6 +36,21 @@ class Space:
         return self.unit * self.unit if self.metric == "sqeuclidean" else self.unit
 
     @property
+    def has_distances(self) -> bool:
+        """All spaces have them but graphs."""
+        return True
+
+    @property
+    def has_features(self) -> bool:
+        """Whether each column of `data` measures the same thing in every row, as times that may be warped do not."""
+        return True
+
+    @property
+    def pair_cost(self) -> float:
+        """About how many differences make up one distance."""
+        return float(self.data.shape[1])
+
+    @property
     def block_side(self) -> int:
         """The most rows on either side of a block, so that it takes little memory and about 100 ms at most."""
         return min(max(math.isqrt(2**30 // self.data.shape[1]), 64), 2048)
@@ -60,3 +75,15 @@ class Space:
     def subset(self, rows: Ints) -> Self:
         """The space of some rows, in the order given, with the same distances between them."""
         return replace(self, data=self.data[rows])
+
+    def in_row_order(self, labels: Any, argument: str = "labels") -> Any:
+        """Labels with one entry for each row. Those of a graph may come by the names of its nodes."""
+        return labels
+
+    def as_given(self) -> Any:
+        """A copy of `data` in the form in which it came, for other people's code."""
+        if self.columns is None:
+            return self.data.copy()
+        import pandas as pd
+
+        return pd.DataFrame(self.data, columns=self.columns, copy=True)

@@ -12,10 +12,14 @@ from clustervet.inputs.annotated import is_anndata, opened, representation
 from clustervet.inputs.graphs import refuse_graph_object
 from clustervet.inputs.matrix import as_matrix, condensed_rows, refuse_matrix
 from clustervet.inputs.mixed import as_mixed
+from clustervet.inputs.places import as_places
 from clustervet.inputs.points import Points, as_points, is_sparse
 from clustervet.spaces.base import Space, unit_of
 from clustervet.spaces.functions import function_space, unsquared_space
+from clustervet.spaces.graphs import GraphSpace
 from clustervet.spaces.others import MatrixSpace, MixedSpace
+from clustervet.spaces.places import PlaceSpace
+from clustervet.spaces.series import DTW, SeriesSpace
 from clustervet.spaces.vectors import ANGULAR, KINDS, SparseVectors, Vectors
 
 
@@ -29,7 +33,7 @@ class Gower:
     weights: Mapping[Any, float] | Sequence[float] | None = None
 
 
-Metric: TypeAlias = str | Gower | Callable[..., float]
+Metric: TypeAlias = str | Gower | DTW | Callable[..., float]
 _ALIASES = {"cityblock": "manhattan", "l1": "manhattan", "l2": "euclidean", "minkowski": "euclidean"}
 _SINGLE_FROM = 32  # columns from which float32 input is worth computing in float32
 _SQUARABLE = 1e-140  # the least share of the largest cell whose square keeps its digits
@@ -41,26 +45,40 @@ def as_space(X: Any, metric: Metric = "euclidean") -> Space:
     if isinstance(X, Space):
         return X
     X = representation(opened(X)).X if is_anndata(X) else X
-    refuse_graph_object(X)
     name = metric_name(metric)
+    if name == "graph":
+        return GraphSpace.of(X)
+    refuse_graph_object(X)
+    if name == "dtw":
+        return SeriesSpace.of(X, metric.band if isinstance(metric, DTW) else None)
     if name == "precomputed":
         return _matrix_space(as_matrix(X))
     if name == "gower" or (name == "hamming" and not is_sparse(X)):
         mixed = as_mixed(X, name, metric.weights if isinstance(metric, Gower) else None)
         return MixedSpace(mixed.cells, name, mixed.columns, weights=mixed.weights, nominal=mixed.nominal)
     points = as_points(X)
+    if name == "haversine":
+        return PlaceSpace(as_places(points), name, points.columns)
     refuse_matrix(points)
     if name == "jaccard":
         return _jaccard_space(points)
     return _vectors(points, name) if name in KINDS else function_space(points, name, metric)
 
 
+def by_node(X: Any, metric: Metric, **labellings: Any) -> tuple[Any, list[Any]]:
+    """A graph as its space, and the labellings in the order of its nodes. All else passes through."""
+    if isinstance(X, Space) or metric_name(metric) == "graph":
+        X = as_space(X, metric)
+        return X, [X.in_row_order(labels, argument) for argument, labels in labellings.items()]
+    return X, list(labellings.values())
+
+
 def metric_name(metric: Metric) -> str:
     """The one name that a metric goes by."""
     if isinstance(metric, str):
         return _ALIASES.get(metric.lower(), metric.lower())
-    if isinstance(metric, Gower):
-        return "gower"
+    if isinstance(metric, Gower | DTW):
+        return type(metric).__name__.lower()
     if not callable(metric):
         raise InputError(f"metric must be a name or a function of two rows; got {metric!r}.")
     name = getattr(metric, "__name__", "callable")

@@ -17,7 +17,7 @@ from clustervet.spaces.vectors import KINDS, read_dense
 BOOLEAN = ("dice", "kulczynski1", "rogerstanimoto", "russellrao", "sokalmichener", "sokalsneath", "yule")
 ESTIMATED = ("seuclidean", "se", "s", "mahalanobis", "mahal", "mah")
 _UNITLESS = (*ESTIMATED, "braycurtis", "canberra", "jensenshannon", "js")
-_NAMED = ", ".join([*KINDS, "gower", "hamming", "jaccard", "precomputed"])
+_NAMED = ", ".join([*KINDS, "gower", "hamming", "jaccard", "haversine", "dtw", "graph", "precomputed"])
 
 
 def function_space(points: Points, name: str, metric: Any) -> FunctionSpace:

@@ -52,6 +52,10 @@ class MatrixSpace(Space):
         return len(self.rows)
 
     @property
+    def has_features(self) -> bool:
+        return False
+
+    @property
     def block_side(self) -> int:
         return 1024
 

@@ -9,8 +9,10 @@ from clustervet.arrays import Ints
 from clustervet.errors import Undefined
 from clustervet.inputs.partition import Partition
 from clustervet.spaces import Space
-from clustervet.summaries.contingency import contingency, pair_counts
+from clustervet.summaries.communities import communities
+from clustervet.summaries.contingency import class_weights, contingency, pair_counts
 from clustervet.summaries.density import density
+from clustervet.summaries.fuzzy import certainty, fuzzy_scatter
 from clustervet.summaries.information import chance_information, information
 from clustervet.summaries.matching import matching
 from clustervet.summaries.neighbours import strangers
@@ -20,11 +22,11 @@ from clustervet.summaries.scatter import centre_gaps, scatter
 from clustervet.summaries.silhouettes import silhouette_means, silhouettes
 from clustervet.summaries.tree_sums import best_nodes, tree_sums
 
-INPUTS = ("space", "partition", "groups", "truth", "tree", "weights", "rng")
+INPUTS = ("space", "partition", "groups", "memberships", "truth", "tree", "weights", "rng")
 
 
 def _clustered_rows(space: Space, partition: Partition) -> Any:
-    if space.metric in ("precomputed", "gower", "hamming"):
+    if not space.has_features or space.metric in ("gower", "hamming"):
         raise Undefined(f"it needs numeric columns, and the metric is {space.metric}")
     return space.data[partition.codes >= 0]
 
@@ -42,6 +44,10 @@ SUMMARIES: dict[str, Callable[..., Any]] = {
     "ranks": ranks,
     "density": density,
     "strangers": strangers,
+    "certainty": certainty,
+    "fuzzy_scatter": fuzzy_scatter,
+    "communities": communities,
+    "class_weights": class_weights,
     "table": contingency,
     "pair_counts": pair_counts,
     "information": information,

@@ -7,6 +7,8 @@ import numpy as np
 
 from clustervet.arrays import Array, Floats, Ints
 from clustervet.display import Result, Table, plain
+from clustervet.errors import InputError
+from clustervet.inputs.classes import known_rows
 from clustervet.inputs.labels import Labels
 from clustervet.kernels.counting import count_pairs
 from clustervet.runtime.blocks import in_order, slices
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DENSE_CELLS = 2**20
-_SHOWN = 30
+_SHOWN, _WORST = 30, 10
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -101,6 +103,15 @@ class Contingency(Result):
         }
         return Table(columns, "Classes", labels=("cluster",))
 
+    def worst_split(self) -> Table:
+        """The classes that lose the most pairs of rows to being in several clusters."""
+        return _divided(("class", "clusters"), self.classes, self.rows, self.cells, "The worst split classes")
+
+    def worst_merged(self) -> Table:
+        """The clusters that hold the most pairs of rows from different classes."""
+        title = "The worst merged clusters"
+        return _divided(("cluster", "classes"), self.clusters, self.cols, self.cells, title)
+
     def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
         matrix = np.zeros(self.shape, dtype or self.cells.dtype)
         matrix[self.rows, self.cols] = self.cells
@@ -118,7 +129,8 @@ class Contingency(Result):
 
     def sections(self) -> list[str | Table]:
         if max(self.shape) > _SHOWN:
-            return [f"The confusion matrix has {self.shape[0]:,} classes and {self.shape[1]:,} clusters."]
+            size = f"The confusion matrix has {self.shape[0]:,} classes and {self.shape[1]:,} clusters."
+            return [size, *filter(len, (self.worst_split(), self.worst_merged()))]
         counts = zip(self.clusters, np.asarray(self).T, strict=True)
         columns = {"class": self.classes} | {f"in {name}": column for name, column in counts}
         return [Table(columns, "Rows of each class in each cluster")]
@@ -145,9 +157,18 @@ class PairCounts(NamedTuple):
     f00: float
 
 
-def contingency(truth: Labels, groups: Labels, weights: Floats | None) -> Contingency:
+def class_weights(truth: Labels, weights: Floats | None) -> Floats | None:
+    """What each row counts against the classes: nothing, if its own is unknown."""
+    if (known := known_rows(truth)) is None:
+        return weights
+    if weights is not None and not weights[known].any():
+        raise InputError("sample_weight is 0 for every row whose class is known. Give one of them a weight.")
+    return np.where(known, 1.0 if weights is None else weights, 0.0)
+
+
+def contingency(truth: Labels, groups: Labels, class_weights: Floats | None) -> Contingency:
     """Count the rows, or sum their weights, in each class and cluster."""
-    shape = len(truth.names), len(groups.names)
+    shape, weights = (len(truth.names), len(groups.names)), class_weights
     if weights is None and shape[0] * shape[1] <= DENSE_CELLS:
 
         def count(part: slice) -> Ints:
@@ -173,8 +194,9 @@ def are_counts(weights: Floats) -> bool:
     return bool((weights == np.floor(weights)).all() and weights.sum() < 2**53)
 
 
-def pair_counts(table: Contingency, weights: Floats | None) -> PairCounts:
+def pair_counts(table: Contingency, class_weights: Floats | None) -> PairCounts:
     """Classify every pair of rows."""
+    weights = class_weights
     margins = table.cells, table.class_sizes, table.cluster_sizes, table.cells.sum(keepdims=True)
     if weights is None or are_counts(weights):
         exact = np.int64 if table.n < 2**31 else object
@@ -196,6 +218,21 @@ def pair_counts(table: Contingency, weights: Floats | None) -> PairCounts:
     return PairCounts(
         *np.where(ordered > 1e-14 * table.n**2, ordered / 2, 0.0).tolist()
     )  # rounding is not a pair
+
+
+def _divided(heads: tuple[str, str], names: Array, groups: Ints, cells: Array, title: str) -> Table:
+    """The groups whose rows lie in several cells, by the pairs of rows that this parts, the most first."""
+    sizes, pieces = np.bincount(groups, cells), np.bincount(groups)
+    pairs = np.bincount(groups, cells * (sizes[groups] - cells)) / 2
+    worst = np.flatnonzero(pieces > 1)
+    worst = worst[np.argsort(-pairs[worst], kind="stable")[:_WORST]]
+    columns = {
+        heads[0]: names[worst],
+        "size": sizes[worst].astype(cells.dtype),
+        heads[1]: pieces[worst],
+        "wrong_pairs": pairs[worst].astype(cells.dtype),
+    }
+    return Table(columns, f"{title}, of {np.count_nonzero(pieces > 1):,}")
 
 
 def _largest(groups: Ints, values: Array) -> Ints:

@@ -29,8 +29,10 @@ class Density(NamedTuple):
 
 
 def density(space: Space, partition: Partition) -> Density:
-    if space.metric == "precomputed":
-        raise Undefined("its densities need the number of columns, which precomputed distances do not give")
+    if not space.has_features:
+        raise Undefined(
+            f"its densities need the number of columns, which {space.metric} distances do not give"
+        )
     clusters = [_by_value(space, partition.members(cluster)) for cluster in range(partition.k)]
     cores, codes = _core_distances(space, clusters), partition.codes
     ends, weights = _spanning_trees(space, clusters, cores)

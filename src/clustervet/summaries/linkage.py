@@ -13,6 +13,8 @@ from clustervet.spaces import Space
 
 LINKAGES = ("single", "complete", "average", "ward", "weighted", "centroid", "median")
 EUCLIDEAN_LINKAGES = ("ward", "centroid", "median")
+_PROBED_ROWS = 500
+_SLACK = 0.01  # of the heights, for ties that were broken in another way
 _BYTES_A_PAIR = 17  # the distances, SciPy's working copy, and its check that they are finite
 
 
@@ -31,6 +33,21 @@ def build_tree(space: Space, linkage: str, distances: Floats | None = None) -> T
         raise InputError(f"The tree's heights are past the largest float. Divide X by {space.unit:.0e}.")
     merges[:, 2] *= space.distance_unit
     return as_tree(merges)
+
+
+def linkage_of(tree: Tree, space: Space) -> str | None:
+    """The linkage that gives the heights of one sizeable branch from its rows alone; None if none does."""
+    node = int(np.where(tree.sizes <= _PROBED_ROWS, tree.sizes, 0).argmax())
+    heights = np.sort(tree.heights[tree.holds(node, np.arange(tree.n, 2 * tree.n - 1))])
+    branch = space.subset(tree.rows_of(node))
+    distances = condensed(branch)
+    errors = {
+        linkage: np.abs(np.sort(build_tree(branch, linkage, distances).heights) - heights).sum()
+        for linkage in LINKAGES
+        if suits(linkage, space)
+    }
+    best = min(errors, key=errors.__getitem__)
+    return best if errors[best] <= _SLACK * heights.sum() else None
 
 
 def suits(linkage: str, space: Space) -> bool:

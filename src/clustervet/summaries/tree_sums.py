@@ -13,6 +13,7 @@ from clustervet.kernels.trees import sum_against_tree
 from clustervet.runtime.blocks import anywhere, slices
 from clustervet.spaces import Space
 from clustervet.spaces.scanning import glimpse, ranges
+from clustervet.summaries.contingency import class_weights
 
 
 class TreeSums(NamedTuple):
@@ -53,16 +54,23 @@ def tree_sums(space: Space, tree: Tree) -> TreeSums:
 
 
 def best_nodes(tree: Tree, truth: Labels) -> Table:
-    """For each class, the node of the tree with the greatest F. Leaves and the root count."""
-    classes = as_partition(truth, noise_label=None)
+    """For each class, the node of the tree with the greatest F. Leaves and the root count.
+
+    Rows whose class is unknown count in no node.
+    """
+    classes = as_partition(truth, noise_label=None, weights=class_weights(truth, None))
+    counted = np.append(0, np.cumsum(classes.codes[tree.leaves] >= 0))
     joins, best = np.append(tree.joins, 0), []
     for code, size in enumerate(classes.sizes):
         members = classes.members(code)
         places = np.sort(tree.starts[members])
         # Only a node that first joins two members, neighbours in leaf order, can beat both its children.
         nodes = np.append(members[0], tree.n + np.maximum.reduceat(joins[: places[-1] + 1], places)[:-1])
-        starts, sizes = tree.starts[nodes], tree.sizes[nodes]
-        held = places.searchsorted(starts + sizes) - places.searchsorted(starts)
+        starts, stops = tree.starts[nodes], tree.starts[nodes] + tree.sizes[nodes]
+        held, sizes = (
+            places.searchsorted(stops) - places.searchsorted(starts),
+            counted[stops] - counted[starts],
+        )
         top = (held / (sizes + size)).argmax()
         best.append((nodes[top], sizes[top], held[top]))
     nodes, sizes, held = np.array(best).T

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from clustervet.analyses.nulls import models
+from clustervet.analyses.nulls.rewiring import rewired
 from clustervet.analyses.nulls.sparse import shuffled_sparse
 from clustervet.arrays import Floats
 from clustervet.errors import InputError
@@ -17,6 +18,7 @@ from clustervet.geometry import some_rows
 from clustervet.inputs.points import is_sparse
 from clustervet.spaces import Metric, Space, SparseVectors, Vectors, as_space, coordinates
 from clustervet.spaces.others import MatrixSpace, MixedSpace
+from clustervet.spaces.places import directions, places_of
 from clustervet.spaces.vectors import ANGULAR, read_dense
 
 Null: TypeAlias = Callable[[np.random.Generator], Space]
@@ -28,6 +30,7 @@ NULLS = {
     "gaussian": "one Gaussian with the same covariance",
     "copula": "columns with one mode each and the same rank correlations",
     "shuffle": "the same columns shuffled independently",
+    "degrees": "random graphs with the same degrees",
 }
 """What each null draws."""
 _FOR_ANY_COLUMNS = ("copula", "shuffle")
@@ -36,6 +39,8 @@ _DENSE_CELLS = 2 * 10**7
 
 def plausible_nulls(space: Space) -> tuple[str, ...]:
     """The nulls that a safe test must beat. Only the copula keeps to the values that any metric allows."""
+    if not space.has_distances:
+        return ("degrees",)
     return ("gaussian", "copula") if isinstance(space, Vectors) else ("copula",)
 
 
@@ -45,6 +50,11 @@ def as_null(name: str, space: Space, bounds: Any = None, *, same_spread: bool = 
     `same_spread` scales each draw to the data's total spread, unless the null is the uniform box or the shuffle.
     """
     _check(name, space)
+    if name == "degrees":
+        rewire = rewired(space.data)
+        return lambda rng: replace(space, data=rewire(rng))
+    if space.metric == "haversine" and bounds is None:
+        return _of_places(name, space)
     if isinstance(space, MixedSpace):
         return _of_mixed(name, space)
     if name == "shuffle" and isinstance(space, SparseVectors):
@@ -95,11 +105,16 @@ def _check(name: str, space: Space) -> None:
     own = "give null=function, where function(rng) returns data with no groups"
     if name not in NULLS:
         raise InputError(f"There is no null named {name!r}. Use one of {', '.join(NULLS)}, or {own}.")
+    if (name == "degrees") == space.has_distances:
+        raise InputError(f'The null named "degrees" is that of metric="graph", and its only one. Or {own}.')
+    if name == "degrees":
+        return
     if isinstance(space, MatrixSpace):
         raise InputError(
             f"Precomputed distances do not say what null data would be. Give the columns, or {own}."
         )
-    if isinstance(space, MixedSpace) and name not in _FOR_ANY_COLUMNS:
+    ragged = space.metric == "dtw" and np.isnan(space.data).any()
+    if (ragged or isinstance(space, MixedSpace)) and name not in _FOR_ANY_COLUMNS:
         raise InputError(
             f'The {name} null has no meaning under the {space.metric} metric. Use null="copula" or "shuffle".'
         )
@@ -112,6 +127,15 @@ def _check(name: str, space: Space) -> None:
 
 def _shuffled_sparse(space: SparseVectors, rng: np.random.Generator) -> Space:
     return replace(space, data=shuffled_sparse(space.data, rng, fill_rows=space.metric in ANGULAR))
+
+
+def _of_places(name: str, space: Space) -> Null:
+    """Drawn on a globe turned so that the places lie along its equator, away from its poles and its date line."""
+    vectors = directions(space.data)
+    axes = np.linalg.eigh(vectors.T @ vectors)[1][:, ::-1]
+    axes = axes * np.where(vectors.mean(axis=0) @ axes < 0, -1, 1)
+    draw = (_MODELS | {"uniform": models.uniform})[name](places_of(vectors @ axes))
+    return lambda rng: replace(space, data=places_of(directions(draw(rng)) @ axes.T))
 
 
 def _of_mixed(name: str, space: MixedSpace) -> Null:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -28,10 +29,13 @@ from clustervet.errors import InputError, Undefined
 from clustervet.evidence import LEVEL
 from clustervet.indices import INDICES, Index, select
 from clustervet.inputs.annotated import takes_anndata
+from clustervet.inputs.classes import as_classes, known_rows
 from clustervet.inputs.labels import as_labels
+from clustervet.inputs.rows import lined_up
 from clustervet.inputs.settings import as_generator, check_count
 from clustervet.runtime.replicates import replicates
 from clustervet.spaces import Metric, Space, as_space, features_beside
+from clustervet.spaces.choose import by_node
 
 Score: TypeAlias = Callable[[np.random.Generator], float]
 SAFE = "safe"
@@ -49,6 +53,7 @@ def significance(
     rng: Seed = None,
     metric: Metric = "euclidean",
     truth: Any = None,
+    unknown_class: Any = None,
     bounds: Any = None,
     max_rows: int | None = 2000,
     tendency: "groups_test.Tendency | None" = None,
@@ -64,20 +69,24 @@ def significance(
         It is fitted again on every draw, with any other keywords (such as `k=3`) as its parameters. With `truth`
         it may be labels. A pipeline is scored in the columns that its last step sees.
     index : str
-        By default "sse"; "silhouette" under metrics that have no centres; "adjusted_rand" with `truth`.
+        By default "sse"; "silhouette" under metrics that have no centres; "modularity" for a graph;
+        "adjusted_rand" with `truth`.
     null : name, names or function
         "safe" must beat a Gaussian and a copula, and requires separated groups as `tendency` finds them. Single
         nulls are "uniform" (or "box"), "pca", "flat", "gaussian", "copula" and "shuffle"; a list must all be
-        beaten. `function(rng)` or `function(X, rng)` returns a table of your own.
+        beaten. `function(rng)` or `function(X, rng)` returns a table of your own. A graph's null is "degrees":
+        random graphs in which each node has as many edges.
     n_resamples : int
         Draws from each null. The least p-value is 1 / (n_resamples + 1).
     truth : sequence, optional
         Known classes. An external index is then tested against shuffled labels.
+    unknown_class : optional
+        As for `evaluate`. The labels are shuffled among the rows whose class is known.
     bounds : (low, high), optional
         The box of the uniform null, which they select; the bounding box of `X` by default.
     max_rows : int or None
         Larger data are tested on a random sample of this many rows, or of more where a clusterer by density
-        needs them. The permutation test uses all rows.
+        needs them. The permutation test uses all rows, and a graph is never sampled.
     tendency : Tendency, optional
         The result of `tendency(X)`, if it is at hand.
 
@@ -95,6 +104,10 @@ def significance(
     if truth is not None:
         if null not in (SAFE, PERMUTATION) or bounds is not None:
             raise InputError("With truth, the null is shuffled labels. Leave out null and bounds, or truth.")
+        X, (clusterer, truth) = by_node(X, metric, labels=clusterer, truth=truth)
+        if unknown_class is not None:
+            lined_up(X=X, labels=clusterer, truth=truth)
+            truth = as_classes(truth, unknown_class)
         return _against_shuffles(X, clusterer, truth, index or "adjusted_rand", count, rng, metric, params)
     if not is_clusterer(clusterer):
         raise InputError(
@@ -107,7 +120,7 @@ def significance(
     chosen, method = _internal_index(index, whole), as_clusterer(method, **params).for_data(whole, table)
     rows = rows_to_refit(whole, method, max_rows, rng)
     space, notes = whole.subset(rows), notes + sample_note(len(rows), whole.n)
-    safe = isinstance(null, str) and null == SAFE and bounds is None
+    safe = isinstance(null, str) and null == SAFE and bounds is None and space.has_distances
     raw = table is not X and (callable(null) or bounds is not None)  # these speak of the columns as given
     like = as_space(X, metric).subset(rows) if raw else space
     nulls = {CUSTOM: own_null(null, X, metric, space.n)} if callable(null) else _named(null, like, bounds)
@@ -116,9 +129,10 @@ def significance(
 
     if (unit := unit_to_score_in(space, chosen)) != 1:
         notes.append(f"The {chosen.name} is beyond the range of floats, so it is given for X / {unit:.6g}.")
-    observed = Charged(space.divided(unit), method.labels(space, rng))
-    if (noise := np.mean(observed.codes < 0)) and noise < 1 and chosen.name != "dbcv":
-        notes.append(f"{noise:.1%} of the rows are noise. Here and under the null, each {NOISE_RULE}.")
+    observed = Charged(space.divided(unit), codes := method.labels(space, rng))
+    if (noise := np.mean(codes < 0)) and noise < 1 and chosen.name != "dbcv":
+        rule = NOISE_RULE if space.has_distances else "is a community of its own"
+        notes.append(f"{noise:.1%} of the rows are noise. Here and under the null, each {rule}.")
     if safe and tendency is None:
         tendency = groups_test.tendency(whole, rng=rng, repeats=1, n_resamples=0)
     draws = {name: partial(_refitted, draw, method, chosen, unit) for name, draw in nulls.items()}
@@ -153,6 +167,8 @@ def _against_shuffles(
     groups = as_labels(labels)
     n = len(groups.slots)
     classes = as_labels(truth, "truth", n)
+    if (known := known_rows(classes)) is not None:
+        groups, classes = (own._replace(slots=own.slots[known]) for own in (groups, classes))
 
     def shuffled(rng: np.random.Generator) -> float:
         return value_of(
@@ -160,7 +176,9 @@ def _against_shuffles(
         )
 
     observed = partial(value_of, Case(truth=classes, groups=groups))
-    return _test(chosen, name, observed, {PERMUTATION: shuffled}, count, rng, (n, n), notes, None)
+    return _test(
+        chosen, name, observed, {PERMUTATION: shuffled}, count, rng, (len(groups.slots), n), notes, None
+    )
 
 
 def _test(
@@ -178,18 +196,30 @@ def _test(
         statistic = observe(index)
     except Undefined as reason:
         statistic, trials = math.nan, [Trial.of(name, index, math.nan, np.empty(0), 0) for name in draws]
-        hardest, sentence = (
-            trials[0],
-            f"There is no test: the {index.name} of {clusterer} is undefined, as {reason}.",
+        sentence = f"There is no test: the {index.name} of {clusterer} is undefined, as {reason}."
+        return replace(
+            significance_of(index, clusterer, statistic, trials, count, rows, notes, groups), verdict=sentence
         )
-    else:
-        trials = []
-        for name, draw in draws.items():
-            outcomes = replicates(partial(_or_nan, draw), count, rng, f"Null: {name}")
-            values = np.array(successes(outcomes, f"draws from the {name} null", notes))
-            trials.append(Trial.of(name, index, statistic, values, count - len(values)))
-        hardest = max(trials, key=lambda trial: (trial.pvalue, -trial.effect_size))
-        sentence = verdict(subject(index, statistic, clusterer), trials, hardest, groups)
+    trials = []
+    for name, draw in draws.items():
+        outcomes = replicates(partial(_or_nan, draw), count, rng, f"Null: {name}")
+        values = np.array(successes(outcomes, f"draws from the {name} null", notes))
+        trials.append(Trial.of(name, index, statistic, values, count - len(values)))
+    return significance_of(index, clusterer, statistic, trials, count, rows, notes, groups)
+
+
+def significance_of(
+    index: Index,
+    clusterer: str,
+    statistic: float,
+    trials: list[Trial],
+    count: int,
+    rows: tuple[int, int],
+    notes: list[str],
+    groups: float | None = None,
+) -> Significance:
+    """What the trials come to. `groups` is the p-value for separated groups, if they are required."""
+    hardest = max(trials, key=lambda trial: (trial.pvalue, -trial.effect_size))
     if (count + 1) * LEVEL < 1:
         notes.append(f"With {count} draws no p-value can reach {LEVEL}. Raise n_resamples.")
     pvalue = max(hardest.pvalue, groups or 0)
@@ -210,7 +240,7 @@ def _test(
         failed=sum(trial.failed for trial in trials),
         rows=rows[0],
         total_rows=rows[1],
-        verdict=sentence,
+        verdict=verdict(subject(index, statistic, clusterer), trials, hardest, groups),
         notes=tuple(notes),
     )
 
@@ -244,11 +274,14 @@ def _named(null: str | Sequence[str], space: Space, bounds: Any) -> dict[str, Nu
 
 def _internal_index(name: str | None, space: Space) -> Index:
     def suits(index: Index) -> bool:
-        return index.metrics is None or space.metric in index.metrics
+        return space.metric in index.metrics if index.metrics else space.has_distances
 
-    index = _directed(name or ("sse" if suits(INDICES["sse"]) else "silhouette"), "internal")
+    general = "silhouette" if space.has_distances else "modularity"
+    index = _directed(name or ("sse" if suits(INDICES["sse"]) else general), "internal")
+    if index.kind == "soft":
+        raise InputError(f'{name} needs memberships, and a clusterer gives labels. Use index="{general}".')
     if not suits(index):
-        raise InputError(f'{name} has no meaning under the {space.metric} metric. Use index="silhouette".')
+        raise InputError(f'{name} has no meaning under the {space.metric} metric. Use index="{general}".')
     return index
 
 

@@ -1,0 +1,75 @@
+"""Time series under dynamic time warping."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from clustervet.arrays import Floats, Ints
+from clustervet.inputs.series import as_series
+from clustervet.inputs.settings import check_count
+from clustervet.kernels import distances as kernels
+from clustervet.kernels.warping import warped_distances
+from clustervet.spaces.base import Space, unit_of
+
+
+@dataclass(frozen=True)
+class DTW:
+    """Dynamic time warping within a band: `metric=cv.DTW(band=5)`. Without one, it is `metric="dtw"`.
+
+    Parameters
+    ----------
+    band : int, optional
+        The most steps by which matched times may differ, beyond the difference of the two series' lengths. It is
+        tslearn's `sakoe_chiba_radius`.
+
+    Examples
+    --------
+    >>> from clustervet import silhouette
+    >>> peaks = [[0, 5, 0, 0, 0], [0, 0, 0, 5, 0], [2, 2, 2], [2, 2, 2, 2]]
+    >>> silhouette(peaks, list("aabb"), metric="dtw").value
+    1.0
+    >>> round(silhouette(peaks, list("aabb"), metric=DTW(band=1)).value, 2)
+    0.35
+    """
+
+    band: int | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SeriesSpace(Space):
+    """Each row holds a series, time by time with its channels side by side, and then NaN."""
+
+    channels: int
+    band: int | None
+
+    @classmethod
+    def of(cls, X: Any, band: int | None) -> Self:
+        series, band = as_series(X), None if band is None else check_count("band", band, 0)
+        unit = unit_of(np.nanmax(np.abs(series)))
+        return cls(series.reshape(len(series), -1), "dtw", None, unit, channels=series.shape[2], band=band)
+
+    @property
+    def has_features(self) -> bool:
+        return False
+
+    @property
+    def pair_cost(self) -> float:
+        times = self.data.shape[1] // self.channels
+        return float(self.data.shape[1] * (times if self.band is None else min(2 * self.band + 1, times)))
+
+    @property
+    def block_side(self) -> int:
+        return min(max(math.isqrt(int(2**27 / self.pair_cost)), 16), 512)
+
+    def operands(self, rows: Ints, cols: Ints) -> kernels.Operands:
+        left, right = (self._series(side) / self.unit for side in (rows, cols))
+        return kernels.given(warped_distances(left, right, self.band))
+
+    def as_given(self) -> Any:
+        return self._series(np.arange(self.n)) if self.channels > 1 else self.data.copy()
+
+    def _series(self, rows: Ints) -> Floats:
+        cells = np.ascontiguousarray(self.data[rows])
+        return cells.reshape(len(rows), self.data.shape[1] // self.channels, self.channels)

@@ -1,0 +1,145 @@
+"""Communities of graphs."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from sklearn.cluster import SpectralClustering
+
+import clustervet as cv
+from benchmarks import graphs
+from clustervet.analyses.nulls import as_null
+from clustervet.spaces import as_space
+
+NOVEL = nx.les_miserables_graph()
+GROUPS = nx.community.louvain_communities(NOVEL, seed=0)
+BY_NODE = {node: i for i, group in enumerate(GROUPS) for node in group}
+IN_ORDER = [BY_NODE[node] for node in NOVEL]
+PLANTED, BLOCKS = graphs.planted(0, 120, 3, 12, 0.1)
+
+
+def evaluate(X, labels, **options):
+    return cv.evaluate(X, labels, metric="graph", **options)
+
+
+@pytest.mark.parametrize(
+    ("X", "labels"),
+    [
+        (NOVEL, GROUPS),
+        (NOVEL, BY_NODE),
+        (NOVEL, dict(enumerate(map(list, GROUPS)))),
+        (NOVEL, pd.Series(BY_NODE)),
+        (NOVEL, pd.Series(IN_ORDER)),
+        (nx.MultiGraph([(a, b) for a, b, count in NOVEL.edges(data="weight") for _ in range(count)]), GROUPS),
+        (nx.to_numpy_array(NOVEL), IN_ORDER),
+        (sparse.coo_matrix(nx.to_scipy_sparse_array(NOVEL)), IN_ORDER),
+        (nx.to_pandas_adjacency(NOVEL).iloc[:, ::-1], BY_NODE),
+        (nx.to_pandas_edgelist(NOVEL), GROUPS),
+        (nx.to_pandas_edgelist(NOVEL.to_directed()), GROUPS),
+    ],
+)
+def test_a_graph_and_its_communities_in_any_form(X, labels):
+    scores = evaluate(X, labels, truth=labels)
+    assert scores["modularity"] == pytest.approx(nx.community.modularity(NOVEL, GROUPS))
+    assert scores.clusters["conductance"] == pytest.approx(
+        [nx.conductance(NOVEL, group, weight="weight") for group in GROUPS]
+    )
+    for name in ("modularity", "coverage"):
+        assert scores.clusters[name].sum() == pytest.approx(scores[name])
+    assert (scores["adjusted_rand"], "silhouette" in scores) == (1, False)
+
+
+def test_nodes_may_be_tuples_and_lists_of_equal_length_are_communities():
+    grid = nx.grid_2d_graph(4, 4)
+    halves = [[node for node in grid if (node[0] < 2) == side] for side in (True, False)]
+    assert evaluate(grid, halves)["coverage"] == pytest.approx(
+        nx.community.partition_quality(grid, halves)[0]
+    )
+    assert evaluate(nx.barbell_graph(3, 0), [[0, 1, 2], [3, 4, 5]])["conductance"] == pytest.approx(1 / 7)
+
+
+def test_what_has_no_edges_has_no_conductance():
+    graph = nx.barbell_graph(3, 0)
+    graph.add_node("alone")
+    scores = evaluate(graph, [{0, 1, 2}, {3, 4, 5}, {"alone"}])
+    assert scores.clusters["conductance"] == pytest.approx([1 / 7, 1 / 7, np.nan], nan_ok=True)
+    whole = evaluate(graph, [set(graph)])
+    assert (whole["modularity"], whole.reasons) == (0, {"conductance": "one community has all the edges"})
+    assert len(evaluate(np.zeros((3, 3)), [0, 0, 1]).reasons) == 3
+
+
+@pytest.mark.parametrize(
+    ("X", "labels", "message"),
+    [
+        (NOVEL.to_directed(), GROUPS, r"directed.*to_undirected"),
+        (np.triu(np.ones((3, 3))), [0, 0, 1], r"directed.*X \+ X\.T"),
+        (-np.ones((3, 3)), [0, 0, 1], "less than 0"),
+        (np.ones((3, 2)), [0, 0, 1], "square adjacency matrix"),
+        (nx.Graph([(0, 1, {"weight": "heavy"})]), [0, 1], "must be numbers"),
+        (NOVEL, GROUPS[1:], r"leaves out \d+ nodes"),
+        (NOVEL, [*GROUPS, {"Hamlet"}], "'Hamlet', which is no node"),
+        (NOVEL, [*GROUPS, {"Javert"}], "'Javert' more than once"),
+        (nx.Graph([(2, 0), (0, 1)]), pd.Series([0, 0, 1]), r"to_dict\(\) to match them by name"),
+    ],
+)
+def test_bad_graphs_and_communities_are_refused(X, labels, message):
+    with pytest.raises(cv.InputError, match=message):
+        evaluate(X, labels)
+
+
+def test_what_needs_distances_says_so():
+    assert "only edges" in cv.silhouette(NOVEL, GROUPS, metric="graph").reason
+    for analysis in (cv.tendency, cv.choose_k, cv.hierarchy):
+        with pytest.raises(cv.InputError, match="no distances"):
+            analysis(NOVEL, metric="graph")
+    with pytest.raises(cv.InputError, match="Use leiden"):
+        cv.significance(NOVEL, "average", k=2, metric="graph")
+    with pytest.raises(cv.InputError, match='"degrees" is that of'):
+        cv.significance(NOVEL, "leiden", null="gaussian", metric="graph")
+    with pytest.raises(cv.InputError, match='index="modularity"'):
+        cv.significance(NOVEL, "leiden", index="silhouette", metric="graph")
+
+
+@pytest.mark.parametrize("family", ["tree", "heavy-tailed degrees, with loops", "random weights"])
+def test_a_null_graph_keeps_degrees_weights_loops_and_connection_but_not_edges(family):
+    space = as_space(graphs.RANDOM[family](0, 200), "graph")
+    graph, drawn = space.data, as_null("degrees", space)(np.random.default_rng(0)).data
+    assert not (drawn != drawn.T).nnz
+    assert np.array_equal(np.diff(drawn.indptr), np.diff(graph.indptr))
+    assert np.array_equal(np.sort(drawn.data), np.sort(graph.data))
+    assert np.array_equal(drawn.diagonal(), graph.diagonal())
+    assert connected_components(drawn)[0] == 1 or connected_components(graph)[0] > 1
+    assert (drawn * graph).nnz < 0.2 * graph.nnz
+
+
+@pytest.mark.parametrize(
+    ("form", "clusterer"),
+    [
+        (nx.Graph, "leiden"),
+        (lambda graph: nx.relabel_nodes(graph, str), nx.community.louvain_communities),
+        (nx.to_scipy_sparse_array, SpectralClustering(3, affinity="precomputed", n_init=1)),
+    ],
+)
+def test_planted_communities_beat_graphs_of_the_same_degrees(form, clusterer):
+    test = cv.significance(form(PLANTED), clusterer, metric="graph", n_resamples=19, max_rows=50, rng=0)
+    assert (test.index, test.null, test.pvalue, test.rows, test.failed) == (
+        "modularity",
+        "degrees",
+        0.05,
+        120,
+        0,
+    )
+    assert test.statistic == pytest.approx(nx.community.modularity(PLANTED, BLOCKS))
+
+
+def test_the_high_modularity_of_a_random_graph_is_chance():
+    test = cv.significance(graphs.erdos_renyi(0, 200, 3), "leiden", metric="graph", n_resamples=39, rng=0)
+    assert (test.statistic > 0.55, test.significant) == (True, False)
+
+
+def test_loops_do_not_mislead_leiden():
+    looped = nx.to_numpy_array(PLANTED) + 50 * np.eye(120)
+    test = cv.significance(looped, "leiden", metric="graph", truth=BLOCKS, n_resamples=1, rng=0)
+    assert test.statistic == 1
