@@ -209,6 +209,7 @@ def run_graphs():
         for graph, groups in planted
     ]
     row("4 communities, each cut in two", halves)
+    row("4 communities, two as one", [(graph, [a | b, *rest]) for graph, (a, b, *rest) in planted])
     row("4 communities, labels at random", [(graph, np.arange(400) % 4) for graph, _ in planted])
 
 

@@ -231,3 +231,17 @@ def test_the_supported_cut_is_saved(document):
     found = document("hierarchy t.csv --linkage ward --support --save-labels cut.csv --require k==3")
     assert sum(found["branches"]["in_cut"]) == 2
     assert cv.agreement(GROUPS, pd.read_csv("cut.csv")["cluster"])["adjusted_rand"] == 1
+
+
+def test_a_graph_is_vetted_and_compared(document):
+    nx.write_weighted_edgelist(CLUB, "edges.txt")
+    SIDES.to_csv("sides.csv")
+    report = document(
+        "report edges.txt --metric graph --labels sides.csv --require status==supported -o page.html"
+    )
+    assert (report["rows"], report["edges"], report["k"]) == (34, 78, 2)
+    ranked = document(
+        "compare edges.txt --metric graph --labels sides.csv --algorithm leiden --save-labels best.csv"
+    )
+    best = pd.read_csv("best.csv", index_col="node")["cluster"].to_dict()
+    assert ranked["table"]["merit"][0] == pytest.approx(cv.evaluate(CLUB, best, metric="graph")["modularity"])

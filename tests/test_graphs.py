@@ -1,5 +1,7 @@
 """Communities of graphs."""
 
+import json
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -143,3 +145,70 @@ def test_loops_do_not_mislead_leiden():
     looped = nx.to_numpy_array(PLANTED) + 50 * np.eye(120)
     test = cv.significance(looped, "leiden", metric="graph", truth=BLOCKS, n_resamples=1, rng=0)
     assert test.statistic == 1
+
+
+def vet(X, labels=None, **options):
+    return cv.vet(X, labels, metric="graph", rng=0, **options)
+
+
+def test_planted_communities_are_supported_given_or_found():
+    given, found = vet(PLANTED, BLOCKS), vet(PLANTED, truth=BLOCKS)
+    for report in (given, found):
+        assert (report.verdict.status, report.verdict.support, report.findings) == ("supported", 1, [])
+    assert given.labels.tolist() == (np.arange(120) // 40).tolist()
+    assert given.clusters["conductance"] == pytest.approx([nx.conductance(PLANTED, own) for own in BLOCKS])
+    assert (given.clusters["null_conductance"] > 0.4).all()
+    assert found.scores["adjusted_rand"] == 1
+    assert json.loads(found.to_json())["significance"]["null"] == "degrees"
+    assert found.to_html().count("<img") == 2
+    assert "found by leiden" in repr(found)
+    assert "Fit to the graph" in found.to_markdown()
+
+
+@pytest.mark.parametrize("family", graphs.RANDOM)
+def test_the_communities_of_a_random_graph_are_not_supported(family):
+    graph = graphs.RANDOM[family](0, 150)
+    verdict = vet(graph, nx.community.louvain_communities(graph, seed=0)).verdict
+    assert verdict.status in ("unsupported", "doubtful")
+    assert verdict.support < 0.5
+
+
+@pytest.mark.parametrize(
+    ("labels", "status", "code", "named"),
+    [
+        (np.arange(120) // 40 + 3 * (np.arange(120) < 20), "doubtful", "joined", [0, 3]),
+        (np.arange(120) // 80, "doubtful", "hides_groups", [0]),
+        (np.where(np.arange(120) % 4, np.arange(120) // 40, -1), "doubtful", "much_noise", []),
+        (np.arange(120) % 2, "unsupported", "better_clustering", []),
+        (np.zeros(120, int), "unsupported", "hides_groups", [0]),
+        (np.arange(120) // 2, "untested", "too_few_rows", list(range(60))),
+    ],
+)
+def test_faults_of_communities_are_named(labels, status, code, named):
+    report = vet(PLANTED, labels)
+    assert report.verdict.status == status
+    assert {finding.code: finding.clusters for finding in report.findings}[code] == named
+
+
+def test_small_cliques_stand_though_modularity_would_merge_them():
+    assert vet(*graphs.cliques(0, 200)).verdict.status == "supported"
+
+
+def test_what_vet_cannot_do_with_a_graph():
+    assert vet(nx.barbell_graph(3, 0)).verdict.status == "untested"
+    with pytest.raises(cv.InputError, match="no edge between two nodes"):
+        vet(np.eye(3))
+    with pytest.raises(cv.InputError, match="scale has no meaning"):
+        vet(PLANTED, BLOCKS, scale="standard")
+
+
+def test_compare_ranks_by_modularity_and_charges_for_noise():
+    cores = np.where(np.arange(120) % 40 < 30, np.arange(120) // 40, -1)
+    candidates = {"cores": cores, "blocks": BLOCKS, "fine": "leiden:resolution=8", "short": BLOCKS[1:]}
+    result = cv.compare(PLANTED, candidates, metric="graph", rng=0)
+    assert (result.ranked_by, result.ranking) == ("modularity", ("blocks", "cores", "fine", "short"))
+    assert result.table["merit"][1] == pytest.approx(
+        evaluate(PLANTED, cores, noise="singletons")["modularity"]
+    )
+    assert "leaves out 40 nodes" in result.failures["short"]
+    assert result.difference("blocks", "fine").interval[0] > 0

@@ -132,3 +132,15 @@ def test_a_missing_class_needs_the_keyword_and_some_class_must_be_known():
         cv.agreement([0, None, 1], [0, 0, 1])
     with pytest.raises(cv.InputError, match="no row whose class is known"):
         cv.agreement([-1, None, -1], [0, 0, 1], unknown_class=-1)
+
+
+def test_compare_and_vet_with_unknown_classes():
+    truth, expected = (
+        np.where(KNOWN, CLASSES, -1),
+        cv.agreement(CLASSES[KNOWN], LABELS[KNOWN])["adjusted_rand"],
+    )
+    result = cv.compare(X, {"own": LABELS, "other": np.arange(90) % 2}, truth=truth, unknown_class=-1)
+    assert (result.best, result.table["merit"][0]) == ("own", pytest.approx(expected))
+    report = cv.vet(X, LABELS, truth=truth, unknown_class=-1, rng=0)
+    assert (report.scores["adjusted_rand"], report.evidence.failures) == (pytest.approx(expected), {})
+    assert "of rows whose class is known" in report.to_text()

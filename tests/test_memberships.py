@@ -79,3 +79,15 @@ def test_other_analyses_take_the_likeliest_cluster_and_say_so():
 def test_bad_memberships_are_refused(shares, message):
     with pytest.raises(cv.InputError, match=message):
         cv.evaluate(X, shares)
+
+
+def test_compare_and_vet_score_memberships():
+    vague = pd.DataFrame(0.5 * SHARES + 0.5 / 3)
+    result = cv.compare(X, {"vague": vague, "sharp": SHARES, "hard": TRUTH}, indices="partition_entropy")
+    assert result.ranking == ("sharp", "vague", "hard")
+    assert "labels are hard" in result.table["note"][2]
+    assert result.difference("sharp", "vague").interval[1] < 0
+    report = cv.vet(X, pd.DataFrame(SHARES, columns=list("abc")), rng=0)
+    assert {name: report.scores[name] for name in EXPECTED} == pytest.approx(EXPECTED)
+    assert report.labels.tolist() == ["abc"[at] for at in SHARES.argmax(axis=1)]
+    assert "The least certain rows" in report.to_text()

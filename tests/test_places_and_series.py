@@ -119,3 +119,14 @@ def test_a_function_gets_the_series_with_their_channels():
 def test_bad_series_are_refused(X, metric, message):
     with pytest.raises(cv.InputError, match=message):
         as_space(X, metric)
+
+
+def test_vet_and_compare_on_series_and_places():
+    rng, groups = np.random.default_rng(0), np.arange(120) % 2
+    waves = [np.sin(np.linspace(0, 4 + 5 * group, rng.integers(15, 25))) for group in groups]
+    series = [wave + 0.2 * rng.normal(size=len(wave)) for wave in waves]
+    places = places_of(np.array([[-1, 0, 0], [-1, 0.2, 0]])[groups] + 0.01 * rng.normal(size=(120, 3)))
+    for X, metric in ((series, DTW(4)), (places, "haversine")):
+        report = cv.vet(X, groups, metric=metric, rng=0)
+        assert (report.verdict.status, report.evidence.failures, len(report.markers)) == ("supported", {}, 0)
+        assert cv.compare(X, {"five": "average:k=5", "two": groups}, metric=metric, rng=0).best == "two"

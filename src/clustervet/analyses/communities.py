@@ -10,11 +10,11 @@ from clustervet.analyses.significance.analysis import significance_of
 from clustervet.analyses.significance.result import Significance, Trial
 from clustervet.analyses.subsample import simulated_pvalue, successes
 from clustervet.arrays import Bools, Floats, Ints
-from clustervet.clusterers import Clusterer
+from clustervet.clusterers import Clusterer, as_clusterer
 from clustervet.display import Table
 from clustervet.evidence import LEVEL
 from clustervet.evidence.model import MODEL
-from clustervet.geometry import FEWEST_ROWS
+from clustervet.geometry import FEWEST_ROWS, by_size
 from clustervet.indices import INDICES
 from clustervet.inputs.partition import Partition, as_partition
 from clustervet.runtime.replicates import replicates
@@ -24,15 +24,17 @@ from clustervet.summaries.communities import Communities, communities
 TIGHT, LOOSE, CUT, UNTESTED = "tight", "like chance", "arbitrary cut", "too few nodes"
 _DRAWS, _FEWEST_DRAWS = 99, 39
 _EDGES_DRAWN = 5 * 10**6  # in all draws together, unless that leaves too few
-_MINGLED = 0.5  # of the edges that chance would put between two communities, taken on their own
+_MINGLED = 0.5  # of the edges that chance would put between communities, taken on their own
+_FEWEST_SPLIT = 30  # nodes, of a community that is searched for others
+_NEARLY_WHOLE = 0.9
 
 
 class CommunityTest(NamedTuple):
     """`significance` is that of the clusterer's own communities, `found`; the rest is of those given.
 
-    `clusters` has each one's `grade`, its `conductance` beside the `null_conductance`, the `pvalue` of that, and the
-    `pieces` into which it falls. `joined` are the pairs that are one community, and `support` is the share of the
-    nodes with edges that are in tight communities.
+    `clusters` has each one's `grade`, its `conductance` beside the `null_conductance`, the `pvalue` of that, and
+    whether it has `lumped` others. `joined` are the pairs that are one community. `support` and `loose` are the shares
+    of the nodes with edges that are in tight communities, and in those like chance. `modularity` charges for noise.
     """
 
     significance: Significance
@@ -40,6 +42,8 @@ class CommunityTest(NamedTuple):
     clusters: Table
     joined: Ints
     support: float
+    loose: float
+    modularity: float
 
 
 def judge_communities(
@@ -49,16 +53,10 @@ def judge_communities(
 
     The given labels never stand in for the clusterer's: a more thorough search would beat it on any random graph.
     """
-    found, index, notes = as_partition(method.labels(space, rng)), INDICES["modularity"], list[str]()
-    count = int(np.clip(2 * _EDGES_DRAWN // space.data.nnz, _FEWEST_DRAWS, _DRAWS))
-    outcomes = replicates(partial(_on_null, as_null("degrees", space), method), count, rng, "Random graphs")
-    draws = successes(outcomes, "random graphs", notes)
-    statistic, *values = (own.modularities.sum() for own in (_charged(space, found.codes), *draws))
-    trial = Trial.of("degrees", index, statistic, np.array(values), count - len(draws))
-    significance = significance_of(index, str(method), statistic, [trial], count, (space.n, space.n), notes)
-
+    found, significance, draws = _against_chance(space, method, rng)
     partition = partition or found
-    own = Communities(*(sums[: partition.k] for sums in _charged(space, partition.codes)))
+    charged = _charged(space, partition.codes)
+    own = Communities(charged.volume[: partition.k], charged.cut[: partition.k])
     chance = np.array([_leaks_like(own.volume, draw) for draw in draws])
     pvalues = np.array(
         [simulated_pvalue(-leak, -drawn) for leak, drawn in zip(_leaks(own), chance.T, strict=True)]
@@ -74,10 +72,30 @@ def judge_communities(
         "conductance": _leaks(own) * (1 - lesser),
         "null_conductance": np.where(np.isnan(_leaks(own)), np.nan, np.median(chance, axis=0) * (1 - lesser)),
         "pvalue": np.where(untested, np.nan, np.maximum(pvalues, significance.pvalue)),
-        "pieces": _pieces(space, partition),
+        "lumped": _lumped(space, partition, found, rng)
+        if significance.significant
+        else np.zeros(partition.k, bool),
     }
-    support = np.append(grades == TIGHT, False)[partition.codes[_have_edges(space)]].mean()
-    return CommunityTest(significance, found, Table(columns, "Communities"), joined, float(support))
+    by_node = np.append(grades, "noise")[partition.codes[np.diff(space.data.indptr) > 0]]
+    support, loose = (float(np.mean(by_node == grade)) for grade in (TIGHT, LOOSE))
+    table = Table(columns, "Communities")
+    return CommunityTest(
+        significance, found, table, joined, support, loose, float(charged.modularities.sum())
+    )
+
+
+def _against_chance(
+    space: Space, method: Clusterer, rng: np.random.Generator
+) -> tuple[Partition, Significance, list[Communities]]:
+    """The clusterer's communities, the test of their modularity, and what it finds in each random graph."""
+    found, index, notes = as_partition(by_size(method.labels(space, rng))), INDICES["modularity"], list[str]()
+    count = int(np.clip(2 * _EDGES_DRAWN // space.data.nnz, _FEWEST_DRAWS, _DRAWS))
+    outcomes = replicates(partial(_on_null, as_null("degrees", space), method), count, rng, "Random graphs")
+    draws = successes(outcomes, "random graphs", notes)
+    statistic, *values = (own.modularities.sum() for own in (_charged(space, found.codes), *draws))
+    trial = Trial.of("degrees", index, statistic, np.array(values), count - len(draws))
+    significance = significance_of(index, str(method), statistic, [trial], count, (space.n, space.n), notes)
+    return found, significance, draws
 
 
 def _charged(space: Space, codes: Ints) -> Communities:
@@ -123,7 +141,7 @@ def _joined(space: Space, partition: Partition) -> Ints:
     merges = pairs.data > volumes[pairs.row] * volumes[pairs.col] / degrees.sum()
     mingle = pairs.data > _MINGLED * first * second / (first + second)
     large = np.minimum(partition.sizes[pairs.row], partition.sizes[pairs.col]) >= FEWEST_ROWS
-    return np.column_stack((pairs.row, pairs.col))[merges & mingle & large]
+    return np.asarray(np.column_stack((pairs.row, pairs.col))[merges & mingle & large])
 
 
 def _are_cut(joined: Ints, own: Communities) -> Bools:
@@ -132,16 +150,21 @@ def _are_cut(joined: Ints, own: Communities) -> Bools:
     return np.isin(np.arange(len(own.volume)), joined[volumes[:, ::-1] >= MODEL.satellite * volumes])
 
 
-def _have_edges(space: Space) -> Bools:
-    return np.asarray(np.diff(space.data.indptr) > 0)
+def _lumped(space: Space, partition: Partition, found: Partition, rng: np.random.Generator) -> Bools:
+    """Which communities hold plainly separate ones, by the same test on their own edges.
 
-
-def _pieces(space: Space, partition: Partition) -> Ints:
-    """For each community, its parts of several nodes that no path inside it connects."""
-    from scipy.sparse.csgraph import connected_components
-
-    inside, codes = space.data.tocoo(copy=True), partition.codes
-    inside.data *= (codes[inside.row] == codes[inside.col]) & (codes[inside.row] >= 0)
-    inside.eliminate_zeros()
-    _, firsts, sizes = np.unique(connected_components(inside)[1], return_index=True, return_counts=True)
-    return np.bincount(codes[firsts[sizes >= FEWEST_ROWS]], minlength=partition.k).clip(1)
+    Only those that the clusterer splits are tried. The parts must beat every draw, and lose far fewer edges.
+    """
+    lumped = np.zeros(partition.k, bool)
+    for community in np.flatnonzero(partition.sizes >= _FEWEST_SPLIT).tolist():
+        members = partition.members(community)
+        if np.bincount(found.codes[members] + 1).max() > _NEARLY_WHOLE * len(members):
+            continue
+        if (inside := space.subset(members)).data.nnz:
+            parts, test, draws = _against_chance(inside, as_clusterer("leiden"), rng)
+            cut, by_chance = (
+                _charged(inside, parts.codes).cut.sum(),
+                np.mean([draw.cut.sum() for draw in draws]),
+            )
+            lumped[community] = test.statistic > test.null_distribution.max() and cut < _MINGLED * by_chance
+    return lumped

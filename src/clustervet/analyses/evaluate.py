@@ -157,7 +157,7 @@ def as_case(
     X, labels, truth, sample_weight = lined_up(X=X, labels=labels, truth=truth, sample_weight=sample_weight)
     frame = as_frame(X)
     X = as_space(X, metric) if frame is None else frame
-    n = X.n if frame is None else None
+    n = X.n if frame is None else len(frame) if frame.shape[1] > 1 else None  # one column may be condensed
     soft = as_memberships(labels, n=n) if is_soft(labels) else None
     # Encoded once, for the search among a frame's columns too.
     groups, classes = (

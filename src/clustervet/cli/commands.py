@@ -75,7 +75,13 @@ def report(
     clusterer = clusterer_of(algorithm, param)
     beside = {"describe": describe, "describe_file": describe_file, "embedding": embedding}
     job.read(
-        truth, labels=labels, labels_file=labels_file, memberships=memberships, weights=scoring.weights, keep_amounts=True, **beside
+        truth,
+        labels=labels,
+        labels_file=labels_file,
+        memberships=memberships,
+        weights=scoring.weights,
+        keep_amounts=True,
+        **beside,
     )
     return run_report(
         job, scoring, pages or [], full, clusterer=clusterer, k=whole_numbers(k) if k else None, rng=seed

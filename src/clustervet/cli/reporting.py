@@ -57,12 +57,12 @@ def run_report(job: Job, scoring: Scoring, pages: Sequence[str], full: bool, **s
     )
     unchecked = _why_unchecked(report)
     figures: dict[str, float | str] = {
+        "coverage": evidence.partition.coverage,  # but for a graph, it is the index of that name
         **gated,
         "status": report.verdict.status,
         "warnings": math.nan if unchecked else len(report.warnings),
         "pvalue": evidence.tendency.pvalue if evidence.tendency else math.nan,
         "k": report.k,
-        "coverage": evidence.partition.coverage,
     }
     code = job.conclude(
         lambda: write(report.to_text() if full else as_screen(report.summary(), _MORE), sys.stdout),

@@ -95,11 +95,7 @@ class Scores(Result, Mapping[str, float]):
         sections: list[str | Table] = []
         for kind, title in TITLES.items():
             names = [name for name in self if INDICES[name].kind == kind]
-            if kind in FITS and self.coverage < 1:
-                title += f", on the {self.coverage:.1%} of rows that are not noise"
-            if kind == "external" and self.labelled < 1:
-                title += f", on the {percent(self.labelled)} of rows whose class is known"
-            sections += [self._table(names, title)] if names else []
+            sections += [self._table(names, title + self.scope_of(kind))] if names else []
         by_reason = defaultdict(list)
         for name, reason in self.reasons.items():
             by_reason[reason].append(name)
@@ -111,6 +107,14 @@ class Scores(Result, Mapping[str, float]):
         if self.uncertain is not None:
             sections.append(self.uncertain)
         return sections + (self.contingency.sections() if self.contingency is not None else [])
+
+    def scope_of(self, kind: str) -> str:
+        """What a title adds where the indices of a kind leave rows out."""
+        if kind in FITS and self.coverage < 1:
+            return f", on the {self.coverage:.1%} of rows that are not noise"
+        if kind == "external" and self.labelled < 1:
+            return f", on the {percent(self.labelled)} of rows whose class is known"
+        return ""
 
     def _interval(self, name: str) -> str:
         if name not in self.intervals:

@@ -108,7 +108,16 @@ def load(
     check_options(metric, scale, missing)
     dialect = as_dialect(sheet, separator, decimal, encoding, header, skip_lines)
     if metric == "graph":
-        if memberships or weights or exclude or categorical or missing or describe or describe_file or embedding:
+        if (
+            memberships
+            or weights
+            or exclude
+            or categorical
+            or missing
+            or describe
+            or describe_file
+            or embedding
+        ):
             raise InputError(
                 "--metric graph takes none of --memberships, --weights, --exclude, --categorical, --missing, "
                 "--describe and --embedding; name the columns of its edges as --features SOURCE,TARGET,WEIGHT"
@@ -123,7 +132,9 @@ def load(
         )
     else:
         with naming(path):
-            table = read_table(path, replace(dialect, distances=metric == "precomputed", series=metric == "dtw"))
+            table = read_table(
+                path, replace(dialect, distances=metric == "precomputed", series=metric == "dtw")
+            )
     roles = Roles(path, table, encoding)
     clusterings = roles.read(labels or (), labels_file, "labels")
     classes = list(roles.read(truth or (), truth_file, "truth").values())

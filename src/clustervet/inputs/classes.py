@@ -19,7 +19,7 @@ class _Unknown:
 
 def as_classes(truth: Any, unknown_class: Any, n: int | None = None) -> Labels:
     """`as_labels`, with the rows whose class is missing or `unknown_class` set apart, unless that is None."""
-    if unknown_class is None:
+    if unknown_class is None or isinstance(truth, Labels):
         return as_labels(truth, "truth", n)
     slots, names = encoded_with_gaps(truth, "truth", n)
     marked = np.array([spelling(name) == spelling(unknown_class) for name in names.tolist()] + [True])

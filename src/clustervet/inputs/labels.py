@@ -34,7 +34,7 @@ def as_labels(values: Any, argument: str = "labels", n: int | None = None) -> La
         return values
     if is_soft(values):
         shares, names, _ = as_memberships(values, argument, n)
-        return as_labels(Labels(shares.argmax(axis=1), 0, names), argument, n)
+        return Labels(shares.argmax(axis=1), 0, names)
     column = _checked_column(values, argument, n)
     if isinstance(column, np.ndarray) and column.dtype.kind in "iub":
         low, high = int(column.min()), int(column.max())

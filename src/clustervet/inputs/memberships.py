@@ -7,6 +7,7 @@ import numpy as np
 from clustervet.arrays import Array, Floats
 from clustervet.errors import InputError
 from clustervet.inputs.points import as_frame, is_sparse
+from clustervet.inputs.rows import check_length
 
 _ROUNDING = 0.015  # by which a row's sum may miss 1, as after rounding to two decimals
 _UNSEEN = 1e-4  # a smaller miss is that of float32, and not worth a note
@@ -34,6 +35,7 @@ def is_soft(labels: Any) -> bool:
 def as_memberships(values: Any, argument: str = "labels", n: int | None = None) -> Memberships:
     """Check what `is_soft` accepts. Checked memberships pass through."""
     if isinstance(values, Memberships):
+        check_length(argument, len(values.shares), n)
         return values
     frame = as_frame(values)
     wanted = (
@@ -67,3 +69,9 @@ def as_memberships(values: Any, argument: str = "labels", n: int | None = None) 
     if miss > _UNSEEN:
         notes.append(f"Each row of memberships is divided by its sum, which missed 1 by up to {miss:.2g}.")
     return Memberships(shares / sums[:, None], names, tuple(notes))
+
+
+def likeliest(values: Any) -> Array:
+    """Each row's likeliest cluster, by name."""
+    shares, names, _ = as_memberships(values)
+    return np.asarray(names[shares.argmax(axis=1)])

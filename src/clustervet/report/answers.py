@@ -170,7 +170,8 @@ def _match(e: Evidence) -> str:
     word = (
         "Closely" if value >= 0.9 else "Largely" if value >= 0.5 else "Only partly" if value > 0.1 else "No"
     )
-    return f"{word}: the adjusted Rand index is {value:.2f} (0 is chance, 1 is a perfect match)."
+    scope = e.scores.scope_of("external")
+    return f"{word}: the adjusted Rand index is {value:.2f} (0 is chance, 1 is a perfect match){scope}."
 
 
 def _alternative(e: Evidence, decision: Decision) -> str:
@@ -195,7 +196,7 @@ def _alternative(e: Evidence, decision: Decision) -> str:
 
 
 def _method(e: Evidence, decision: Decision) -> str:
-    if e.metric in ("gower", "hamming", "jaccard", "precomputed"):
+    if e.metric in ("gower", "hamming", "jaccard", "haversine", "dtw", "precomputed"):
         return "Methods that need only distances, such as k-medoids, average linkage or HDBSCAN; not k-means."
     if e.sparse or (e.columns or 0) >= _WIDE:
         usual = (

@@ -9,6 +9,7 @@ import numpy as np
 
 from clustervet.analyses import traits
 from clustervet.display import chance, counted, name_of, percent, show
+from clustervet.engine import Scores
 from clustervet.indices import INDICES, Index
 from clustervet.report.decision import Decision
 from clustervet.report.evidence import Evidence
@@ -17,6 +18,8 @@ from clustervet.report.tables import Lines, Prose, Rounded
 
 KIND_TITLES = {
     "internal": "Fit to the data",
+    "soft": "Fit of the memberships",
+    "graph": "Fit to the graph",
     "external": "Agreement with known classes",
     "tree": "Fit of a tree",
 }
@@ -63,7 +66,7 @@ def chapters(e: Evidence, decision: Decision) -> list[Chapter]:
         "Clusters to merge": _merging(e),
         "What sets each cluster apart": _profiles(e, decision),
         "Rows most likely misplaced": _misplaced(e, decision),
-        "Known classes": _classes(e),
+        "Known classes": classes_of(e.scores),
         "Are there groups, and how many?": _groups(e, decision),
         "Against chance, and on other rows": _resampling(e, decision),
         "Indices": _indices(e),
@@ -154,10 +157,10 @@ def _misplaced(e: Evidence, decision: Decision) -> Blocks:
         yield from [near.misplaced] if len(near.misplaced) else []
 
 
-def _classes(e: Evidence) -> Blocks:
-    if (table := e.scores.contingency) is not None:
+def classes_of(scores: Scores) -> Blocks:
+    if (table := scores.contingency) is not None:
         yield from (
-            table.sections() if max(table.shape) <= _CONFUSION_SIDE else filter(None, [e.scores.classes])
+            table.sections() if max(table.shape) <= _CONFUSION_SIDE else filter(None, [scores.classes])
         )
         yield from _figures("confusion")
 
@@ -201,7 +204,12 @@ def _resampling(e: Evidence, decision: Decision) -> Blocks:
 
 def _indices(e: Evidence) -> Blocks:
     yield from _figures("silhouette") if not e.silhouette.reason else []
-    scores, undefined = e.scores, dict[str, list[str]]()
+    yield from readings_of(e.scores)
+    yield from filter(None, [e.scores.uncertain])
+
+
+def readings_of(scores: Scores) -> Blocks:
+    undefined = dict[str, list[str]]()
     for kind, title in KIND_TITLES.items():
         indices = [
             INDICES[name]
@@ -209,8 +217,7 @@ def _indices(e: Evidence) -> Blocks:
             if INDICES[name].kind == kind and not math.isnan(value)
         ]
         indices.sort(key=lambda index: (*_FIRST, index.name).index(index.name))
-        if kind == "internal" and scores.coverage < 1:
-            title += f", on the {percent(scores.coverage)} of rows that are not noise"
+        title += scores.scope_of(kind)
         columns = {
             "index": [index.name for index in indices],
             "value": [scores[index.name] for index in indices],

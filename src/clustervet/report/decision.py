@@ -12,9 +12,9 @@ Level = Literal["warning", "note"]
 
 UNSTABLE = 0.6  # mean Jaccard overlap
 NEARLY_ALL = 0.9  # of the clustered rows
-_FEWEST_ROWS = 30  # below this, to find no groups means little
+FEWEST_TESTED = 30  # below this, to find no groups means little
 _SHOWS_A_GAP = 10  # sampled rows of a cluster: with as many, plain groups would have been found
-_MUCH_NOISE = 0.2
+MUCH_NOISE = 0.2
 _CLEAR_LEAD = 0.1  # nats of merit
 _WEAK_MATCH = 0.5  # adjusted Rand
 _MANY_STRAYS = 0.05
@@ -38,7 +38,7 @@ class Decision:
 
 def decide(e: Evidence) -> Decision:
     has_groups: bool | None = e.has_groups
-    if not has_groups and (e.tendency is None or e.rows < _FEWEST_ROWS or _is_untested(e, _SHOWS_A_GAP)):
+    if not has_groups and (e.tendency is None or e.rows < FEWEST_TESTED or _is_untested(e, _SHOWS_A_GAP)):
         has_groups = None
     findings = _findings(e, has_groups)
     status, ground = _status(e, has_groups, "warning" in findings.values())
@@ -91,7 +91,7 @@ def _findings(e: Evidence, has_groups: bool | None) -> dict[str, Level]:
         "better_clustering": has_groups and _has_better(e),
         "unstable": judged and e.stability and (e.clusters["stability"] < UNSTABLE).any(),
         "misplaced_rows": judged and near and near.lost >= _MANY_STRAYS,
-        "much_noise": e.partition.k and e.noise >= _MUCH_NOISE,
+        "much_noise": e.partition.k and e.noise >= MUCH_NOISE,
     }
     notes = {
         "outliers": e.outliers,

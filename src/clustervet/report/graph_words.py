@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from clustervet.analyses.communities import LOOSE, TIGHT, UNTESTED
 from clustervet.display import chance, listed, percent
-from clustervet.display.render import SHOWN
 from clustervet.report.chapters import classes_of, readings_of
 from clustervet.report.decision import Decision
+from clustervet.report.evidence import SHOWN
 from clustervet.report.findings import Wording
 from clustervet.report.summary import Block, Chapter, Figure, Finding, Step, Summary, Verdict
 from clustervet.report.tables import Rounded
@@ -26,15 +26,21 @@ _LIMIT = (
 def verdict(e: "GraphEvidence", decision: Decision, findings: list[Finding]) -> Verdict:
     k, tight, test = e.partition.k, len(_graded(e, TIGHT)), _against_chance(e)
     doubts = " ".join(f"{finding.title}." for finding in findings if finding.level == "warning")
-    some = f"{tight:,} of {k:,} communities {'is' if tight == 1 else 'are'} tighter than chance."
+    how_many = "All" if tight == k else f"{tight:,} of"
+    some = f"{how_many} {k:,} communities {'is' if tight == 1 else 'are'} tighter than chance."
     share = f"Those hold {percent(decision.support)} of the nodes that have edges."
     headline, detail = {
         "all noise": ("There are no communities: every node is noise.", test),
         "no groups": ("No evidence of communities.", test),
         "one cluster": ("The graph holds communities, but the labels make one.", test),
         "too few rows": ("The communities could not be judged.", "They have too few nodes."),
-        "misses the groups": ("The graph holds communities, but these do not follow them.", f"{doubts} {test}"),
-        "distinct": (f"The {k:,} communities are tighter than chance.", test) if tight == k else (some, f"{share} {test}"),
+        "misses the groups": (
+            "The graph holds communities, but these do not follow them.",
+            f"{doubts} {test}",
+        ),
+        "distinct": (f"The {k:,} communities are tighter than chance.", test)
+        if tight == k
+        else (some, f"{share} {test}"),
         "in part": (some, f"{share} {doubts}"),
     }[decision.ground]
     detail += " This is a borderline case." * decision.borderline
@@ -43,7 +49,9 @@ def verdict(e: "GraphEvidence", decision: Decision, findings: list[Finding]) -> 
 
 def findings(e: "GraphEvidence", decision: Decision) -> list[Finding]:
     worded = {code: _WORDINGS[code](e) for code in decision.findings}
-    return [Finding(code, decision.findings[code], *own[:3], list(own.clusters)) for code, own in worded.items()]
+    return [
+        Finding(code, decision.findings[code], *own[:3], list(own.clusters)) for code, own in worded.items()
+    ]
 
 
 def summary(e: "GraphEvidence", verdict: Verdict, findings: list[Finding]) -> Summary:
@@ -52,7 +60,7 @@ def summary(e: "GraphEvidence", verdict: Verdict, findings: list[Finding]) -> Su
     communities = f"{e.partition.k:,} {'community' if e.partition.k == 1 else 'communities'}"
     urgent = [finding for finding in findings if finding.level == "warning" or verdict.status != "supported"]
     steps = [Step(f"{finding.title}.", finding.advice) for finding in urgent]
-    chapters = {
+    chapters: dict[str, list[Block]] = {
         "The communities": [
             *_table(e, SHOWN),
             "Conductance is the share of a community's edges that lead out. By chance is that of the communities of "
@@ -69,7 +77,9 @@ def summary(e: "GraphEvidence", verdict: Verdict, findings: list[Finding]) -> Su
         findings=findings,
         chapters=[Chapter(title, blocks) for title, blocks in chapters.items() if blocks],
         steps=steps or [Step(*_PLAIN_STEPS[verdict.status == "supported"])],
-        picture=Figure("null", "Random graphs have high modularity too. The line should lie well beyond theirs."),
+        picture=Figure(
+            "null", "Random graphs have high modularity too. The line should lie well beyond theirs."
+        ),
         glance=_table(e, _AT_A_GLANCE),
     )
 
@@ -102,7 +112,11 @@ def _graded(e: "GraphEvidence", grade: str) -> tuple[Any, ...]:
 
 
 def _named(names: tuple[Any, ...], singular: str, plural: str) -> str:
-    return f"Community {listed(names)} {singular}" if len(names) == 1 else f"Communities {listed(names)} {plural}"
+    return (
+        f"Community {listed(names)} {singular}"
+        if len(names) == 1
+        else f"Communities {listed(names)} {plural}"
+    )
 
 
 def _no_groups(e: "GraphEvidence") -> Wording:
@@ -118,7 +132,9 @@ def _joined(e: "GraphEvidence") -> Wording:
     named = "; ".join(map(listed, pairs[:_PAIRS_NAMED]))
     more = f"; and {len(pairs) - _PAIRS_NAMED:,} more pairs" * (len(pairs) > _PAIRS_NAMED)
     return Wording(
-        f"Communities {named} look like one" if len(pairs) == 1 else f"{len(pairs):,} pairs of communities look like one",
+        f"Communities {named} look like one"
+        if len(pairs) == 1
+        else f"{len(pairs):,} pairs of communities look like one",
         f"More edges run between {named}{more} than their degrees would put there.",
         "Merge them, or lower the resolution.",
         tuple(dict.fromkeys(name for pair in pairs for name in pair)),
@@ -126,11 +142,11 @@ def _joined(e: "GraphEvidence") -> Wording:
 
 
 def _hides_groups(e: "GraphEvidence") -> Wording:
-    names = tuple(e.partition.names[e.test.clusters["pieces"] > 1].tolist())
+    names = tuple(e.partition.names[e.test.clusters["lumped"]].tolist())
     return Wording(
-        _named(names, "falls", "fall") + " into pieces",
-        "No path inside the community leads from one piece to another.",
-        "Make each connected piece a community, as Leiden does.",
+        _named(names, "holds", "hold") + " more than one group",
+        "Its own edges fall into parts with far fewer edges between them than chance would put there.",
+        "Raise the resolution, or vet the graph without labels.",
         names,
     )
 

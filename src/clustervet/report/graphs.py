@@ -18,7 +18,7 @@ from clustervet.evidence import is_borderline
 from clustervet.indices import select
 from clustervet.inputs.partition import Noise, Partition, as_partition
 from clustervet.report import graph_words
-from clustervet.report.decision import FEWEST_ROWS, MUCH_NOISE, NEARLY_ALL, Decision, Level, Status
+from clustervet.report.decision import FEWEST_TESTED, MUCH_NOISE, NEARLY_ALL, Decision, Level, Status
 from clustervet.report.result import FORMAT_VERSION, Report, versions
 from clustervet.report.summary import Finding, Summary, Verdict
 from clustervet.spaces import as_space
@@ -55,7 +55,9 @@ class GraphEvidence:
         own, scored = self.test.clusters, self.scores.clusters
         more = {} if scored is None or len(scored) != len(own) else {name: scored[name] for name in scored}
         columns = {name: own[name] for name in own}
-        return Table(columns | {name: more[name] for name in more if name not in columns}, own.title, ("class",))
+        return Table(
+            columns | {name: more[name] for name in more if name not in columns}, own.title, ("class",)
+        )
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -135,9 +137,14 @@ def vet_graph(
     if space.data.nnz == loops:
         raise InputError("X has no edge between two nodes, and so no communities to vet.")
     method = as_clusterer("leiden" if clusterer is None else clusterer, **{} if k is None else {"k": k})
-    given = np.zeros(space.n, int) if labels is None else labels  # bad arguments are refused before the long work
+    given = (
+        np.zeros(space.n, int) if labels is None else labels
+    )  # bad arguments are refused before the long work
     case = as_case(space, given, truth, "graph", noise, None, noise_label, unknown_class)
-    chosen, partition = select(indices or "all", case.kinds), as_partition(case["groups"], noise_label=noise_label)
+    chosen, partition = (
+        select(indices or "all", case.kinds),
+        as_partition(case["groups"], noise_label=noise_label),
+    )
     test = judge_communities(space, None if labels is None else partition, method.for_data(space), rng)
     if labels is None:
         partition = test.found
@@ -150,19 +157,25 @@ def vet_graph(
         scores=score(case, chosen),
         test=test,
     )
-    settings = {"seed": seed, "metric": "graph", "clusterer": str(method), "noise": noise, "noise_label": noise_label}
+    settings = {
+        "seed": seed,
+        "metric": "graph",
+        "clusterer": str(method),
+        "noise": noise,
+        "noise_label": noise_label,
+    }
     slots, first, names = case["groups"]
     return GraphReport(evidence, names[slots - first], settings, (*case["notes"], *test.significance.notes))
 
 
 def _decide(e: GraphEvidence) -> Decision:
     test, significance, grades = e.test, e.significance, e.test.clusters["grade"]
-    has_groups = significance.significant or (None if e.nodes < FEWEST_ROWS else False)
+    has_groups = significance.significant or (None if e.nodes < FEWEST_TESTED else False)
     lead = significance.statistic - test.modularity
     warnings = {
         "no_groups": has_groups is False,
         "joined": has_groups and len(test.joined),
-        "hides_groups": has_groups and (test.clusters["pieces"] > 1).any(),
+        "hides_groups": has_groups and test.clusters["lumped"].any(),
         "loose": has_groups and e.partition.k > 1 and test.loose > 1 - NEARLY_ALL,
         "much_noise": e.partition.k and 1 - e.partition.coverage >= MUCH_NOISE,
     }
@@ -174,7 +187,8 @@ def _decide(e: GraphEvidence) -> Decision:
     findings: dict[str, Level] = {code: "warning" for code, applies in warnings.items() if applies}
     findings |= {code: "note" for code, applies in notes.items() if applies and code not in findings}
     status, ground = _status(e, has_groups, "warning" in findings.values())
-    borderline = has_groups is not None and is_borderline(significance.pvalue) and test.is_near_chance
+    unbeaten = significance.pvalue * (significance.n_resamples + 1) < 2  # the draws allow no lower p-value
+    borderline = has_groups is not None and is_borderline(significance.pvalue) and not unbeaten
     return Decision(status, ground, test.support, has_groups, borderline, findings)
 
 

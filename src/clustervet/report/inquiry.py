@@ -91,7 +91,7 @@ class Inquiry:
         tendency = attempt("tendency", tendency_of, self.pool, self.rng("tendency"), when=not subject.picture)
         return Evidence(
             rows=space.n,
-            columns=None if space.metric == "precomputed" else space.data.shape[1],
+            columns=space.data.shape[1] if space.has_features else None,
             metric=space.metric,
             sparse=is_sparse(space.data),
             context=list(subject.context),

@@ -26,9 +26,8 @@ _SAMPLES, _SAMPLE_ROWS = 10, 2000
 _MEANS_OF_PAIRS = ("incidence_correlation", "mcclain_rao")  # which a sample of rows estimates without bias
 
 
-def chosen_indices(names: Any, rows: int, with_truth: bool) -> list[Index]:
+def chosen_indices(names: Any, rows: int, kinds: list[Kind]) -> list[Index]:
     """The indices named; or the default ones, with the costly ones too where the rows are few."""
-    kinds: list[Kind] = ["internal", "external"] if with_truth else ["internal"]
     return select("all" if names is None and rows <= _COSTLY_UP_TO else names, kinds)
 
 
@@ -44,7 +43,7 @@ def measure(
         index
         for index in indices
         if large
-        and (index.name in ("silhouette", *_MEANS_OF_PAIRS) or ("pairs" in index.needs and not named))
+        and (index.name in ("silhouette", *_MEANS_OF_PAIRS) or (_needs_every_pair(index) and not named))
     ]
     exact = sorted(
         (index for index in indices if index not in deferred), key=lambda i: "pairs" not in i.needs
@@ -62,6 +61,10 @@ def measure(
     return replace(scores, **merged, clusters=_with(scores.clusters, silhouette.clusters)), silhouette
 
 
+def _needs_every_pair(index: Index) -> bool:
+    return "pairs" in index.needs or index.name == "fuzzy_silhouette"
+
+
 def _exact_limit(space: Space) -> float:
     """The most rows whose every pair is visited in a few seconds."""
     if isinstance(space, MatrixSpace):
@@ -70,7 +73,7 @@ def _exact_limit(space: Space) -> float:
         return _EXACT_UP_TO / (30 if space.metric.endswith("()") else 6)
     if isinstance(space, SparseVectors):
         return _EXACT_UP_TO / 3
-    return float(_EXACT_UP_TO / math.sqrt(max(1, (48 + space.data.shape[1]) / 64)))
+    return float(_EXACT_UP_TO / math.sqrt(max(1, (48 + space.pair_cost) / 64)))
 
 
 def _guarded(case: Case, index: Index) -> dict[str, Any]:

@@ -157,25 +157,33 @@ class Report(Result, Document):
             e.alternative and e.alternative.comparison,
         ]
 
-    def summary(self) -> Summary:
-        e, record = self.evidence, self.record
-        read = record.describe() if record else []
-        made: list[Block] = [" ".join(read)] if record else []
+    @property
+    def _title(self) -> str:
+        return "Cluster report" + (f": {name_of(self.record.source)}" if self.record else "")
+
+    @property
+    def _making(self) -> Chapter:
+        made: list[Block] = [" ".join(self.record.describe())] if self.record else []
         settings = "; ".join(f"{name}: {name_of(value)}" for name, value in self.settings.items())
         made += [
             *self.notes,
             f"Settings. {settings}.",
-            f"Versions. {'; '.join(map(' '.join, _versions().items()))}.",
+            f"Versions. {'; '.join(map(' '.join, versions().items()))}.",
         ]
+        return Chapter("How this was made", made)
+
+    def summary(self) -> Summary:
+        """What the terminal, a notebook, HTML and Markdown all show."""
+        e, read = self.evidence, self.record.describe() if self.record else []
         return Summary(
-            title="Cluster report" + (f": {name_of(record.source)}" if record else ""),
+            title=self._title,
             scope=answers.scope(e),
             verdict=self.verdict,
             findings=self.findings,
             chapters=[
                 Chapter("In short", [answers.answers(e, self.decision)]),
                 *chapters(e, self.decision),
-                Chapter("How this was made", made),
+                self._making,
             ],
             steps=next_steps(e, self.decision, self.findings),
             picture=picture(e),
@@ -208,13 +216,15 @@ class Report(Result, Document):
             "merged": _without_rows(e.merging),
             "neighbourhood": e.neighbourhood,
             "contingency": e.scores.contingency,
+            "labelled": e.scores.labelled,
+            "uncertain": e.scores.uncertain,
             **{name: _without_rows(getattr(e, name)) for name in _ANALYSES},
             "rival": e.alternative,
             "notes": self.notes,
             "failures": e.failures,
             "input": self.record,
             "settings": self.settings,
-            "versions": _versions(),
+            "versions": versions(),
         }
         return dict(plain(document))
 
@@ -235,7 +245,7 @@ class Report(Result, Document):
         return as_html(self.summary(), partial(plot, self), whole=False)
 
 
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     return {name: version(name) for name in _LIBRARIES} | {"python": platform.python_version()}
 
 

@@ -112,10 +112,8 @@ def as_subject(
     given = X if frame is None else frame
     table, kept, n = given, None, 0
     if scale is not None or missing is not None:
-        if metric_name(metric) == "precomputed":
-            raise InputError(
-                "scale and missing apply to features, not to precomputed distances. Leave them out."
-            )
+        if (name := metric_name(metric)) in ("precomputed", "haversine", "dtw"):
+            raise InputError(f"scale and missing apply to features, not to {name} distances. Leave them out.")
         table, kept, preparation, done = prepared(given, scale, missing)
         n, own_units = np.shape(given)[0], replace(preparation, scalers={}).apply(given)[0]
         columns = columns and [columns[j] for j in preparation.columns or range(len(columns))]
@@ -197,7 +195,7 @@ def _word_columns(frame: "pd.DataFrame") -> list[Any]:
 
 def _features(space: Space, X: Any, columns: Any) -> tuple[Any, list[str], dict[str, Partition]]:
     """The numeric features in their own units, their names, and the other features."""
-    if space.metric == "precomputed":
+    if not space.has_features or space.metric == "haversine":  # longitudes have no mean across the date line
         return None, [], {}
     width = space.data.shape[1]
     given = space.columns if columns is None else list(columns)

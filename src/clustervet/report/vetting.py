@@ -11,15 +11,20 @@ from clustervet.arrays import Seed
 from clustervet.clusterers import Clusterer, as_clusterer
 from clustervet.clusterers.sweep import as_ks
 from clustervet.errors import InputError
+from clustervet.indices.registry import Kind
 from clustervet.inputs.annotated import is_anndata, takes_anndata
+from clustervet.inputs.classes import as_classes
+from clustervet.inputs.memberships import is_soft, likeliest
 from clustervet.inputs.partition import Noise, as_partition
 from clustervet.inputs.rows import as_weights, lined_up
 from clustervet.inputs.settings import as_generator
+from clustervet.report.graphs import vet_graph
 from clustervet.report.inquiry import Inquiry
 from clustervet.report.measures import chosen_indices, measure
 from clustervet.report.result import Report
 from clustervet.report.subject import Subject, as_subject
 from clustervet.spaces import Metric
+from clustervet.spaces.choose import metric_name
 
 
 @takes_anndata
@@ -42,6 +47,7 @@ def vet(
     tolerance: float | None = None,
     noise: Noise = "exclude",
     noise_label: Any = -1,
+    unknown_class: Any = None,
     sample_weight: Any = None,
     rng: Seed = None,
 ) -> Report:
@@ -77,8 +83,9 @@ def vet(
         By default all that the size of the data allows. One that is named is computed, however long it takes.
     tolerance : float, optional
         Estimate the silhouette to within this. Beyond about 60,000 rows, 0.005 is the default.
-    metric, noise, noise_label
-        As for `evaluate`.
+    metric, noise, noise_label, unknown_class
+        As for `evaluate`, whose labels may be memberships too. Under "graph", the communities are set against those
+        that `clusterer`, or Leiden, finds in random graphs with the same degrees.
     rng : seed
         For estimates and refits; the settings hold the integer that repeats them. The judge's part depends on
         the data alone.
@@ -102,6 +109,12 @@ def vet(
     >>> cv.vet(X, np.minimum(groups, 1), rng=0).findings[0].title
     'Cluster 1 holds more than one group'
     """
+    if metric_name(metric) == "graph":
+        return vet_graph(
+            X, labels, truth=truth, clusterer=clusterer, k=k, indices=indices, noise=noise, noise_label=noise_label,
+            unknown_class=unknown_class, seed=_seed(rng), scale=scale, missing=missing, describe=describe,
+            embedding=embedding, context=context, sample_weight=sample_weight,
+        )  # fmt: skip
     by_name = {} if is_anndata(describe) else {"describe": describe}
     X, labels, truth, sample_weight, context, embedding, *named = lined_up(
         X=X,
@@ -125,7 +138,7 @@ def vet(
         columns=columns,
         row_names=row_names,
     )
-    every = None if labels is None else np.array(labels).ravel()
+    every = None if labels is None else np.array(likeliest(labels) if is_soft(labels) else labels).ravel()
     labels, truth = subject.of_kept("labels", labels), subject.of_kept("truth", truth)
     sample_weight = subject.of_kept("sample_weight", sample_weight)
     space, weights = subject.space, as_weights(sample_weight, subject.space.n)
@@ -135,7 +148,9 @@ def vet(
             "With labels, k is the one number of clusters of their clusterer. Name that, or leave k out."
         )
     inquiry = Inquiry(subject, _clusterer(clusterer, ks[0] if ks else k, subject), _seed(rng), weights)
-    chosen = chosen_indices(indices, space.n, truth is not None)
+    truth = None if truth is None else as_classes(truth, unknown_class, space.n)
+    kinds: dict[Kind, bool] = {"internal": True, "soft": is_soft(labels), "external": truth is not None}
+    chosen = chosen_indices(indices, space.n, [kind for kind, applies in kinds.items() if applies])
     if labels is None:
         as_case(space, np.zeros(space.n, int), truth, metric, noise, sample_weight)  # refuse early
         labels, noise_label, every = inquiry.find_labels(ks), -1, np.full(subject.given_rows, -1)
@@ -150,6 +165,7 @@ def vet(
         "seed": inquiry.seed,
         "metric": space.metric,
         "column_weights": getattr(metric, "weights", None),
+        "band": getattr(metric, "band", None),
         "clusterer": inquiry.clusterer and str(inquiry.clusterer),
         "k": ks,
         "scale": scale,
@@ -159,7 +175,7 @@ def vet(
         "tolerance": tolerance,
     }
     given = {name: value for name, value in settings.items() if value is not None}
-    return Report(evidence, np.asarray(every), given, (*subject.notes, *partition.notes))
+    return Report(evidence, np.asarray(every), given, (*subject.notes, *case["notes"]))
 
 
 def _clusterer(given: Any, k: Any, subject: Subject) -> Clusterer | None:

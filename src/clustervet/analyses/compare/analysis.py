@@ -17,13 +17,16 @@ from clustervet.display import Table, as_text, show
 from clustervet.engine import Case, Scores, score, score_many
 from clustervet.errors import InputError
 from clustervet.indices import INDICES, Index, select
+from clustervet.indices.registry import Kind
 from clustervet.inputs.annotated import takes_anndata
-from clustervet.inputs.labels import as_labels
+from clustervet.inputs.classes import as_classes
+from clustervet.inputs.memberships import is_soft
 from clustervet.inputs.settings import as_generator
 from clustervet.runtime.replicates import Failure
 from clustervet.spaces import Metric, as_space, features_beside
+from clustervet.spaces.choose import by_node
 
-_INPUTS = ("space", "partition", "groups", "truth")
+_INPUTS = ("space", "partition", "groups", "truth", "memberships")
 
 
 @takes_anndata
@@ -35,21 +38,23 @@ def compare(
     indices: str | Iterable[str] | None = None,
     metric: Metric = "euclidean",
     noise_label: Any = -1,
+    unknown_class: Any = None,
     rng: Seed = None,
     **params: Any,
 ) -> Comparison:
     """Score and rank several clusterings of the same rows.
 
     They are ranked by the `indices` named; or else, given `truth`, by adjusted Rand; or else by how well their
-    boundaries follow valleys in the density. Discarding rows or splitting off a few earns nothing.
+    boundaries follow valleys in the density. Discarding rows or splitting off a few earns nothing. The communities
+    of a graph are ranked by modularity.
 
     Parameters
     ----------
-    X, truth, metric, noise_label
+    X, truth, metric, noise_label, unknown_class
         As for `evaluate`. `noise_label` is that of the labellings given; clusterers mark noise with -1.
     candidates : mapping, frame or list
-        Names and, for each, labels or a clusterer. Any other keywords (such as `k=3`) go to the clusterers that
-        take them. One that fails gets a row with the reason.
+        Names and, for each, labels, memberships or a clusterer. Any other keywords (such as `k=3`) go to the
+        clusterers that take them. One that fails gets a row with the reason.
     indices : names, "all" or None
         Only these are computed. None gives the defaults of `evaluate`.
 
@@ -63,11 +68,17 @@ def compare(
     named, rng = by_name(candidates), as_generator(rng)
     given = {key: one for key, one in named.items() if not is_clusterer(one)}
     arguments = {f"candidates[{key!r}]": one for key, one in given.items()}
+    X, (truth,) = by_node(X, metric, truth=truth)
     X, (truth, *aligned), notes = features_beside(X, metric, truth=truth, **arguments)
     named |= zip(given, aligned, strict=True)
-    chosen = select(indices, ["internal"] if truth is None else ["internal", "external"])
     space = as_space(X, metric)
-    classes = None if truth is None else as_labels(truth, "truth", space.n)
+    classes = None if truth is None else as_classes(truth, unknown_class, space.n)
+    kinds: dict[Kind, bool] = {
+        "internal" if space.has_distances else "graph": True,
+        "soft": any(map(is_soft, aligned)),
+        "external": truth is not None,
+    }
+    chosen = select(indices, [kind for kind, applies in kinds.items() if applies])
     found = labellings(space, X, named, params, rng)
     failures = {
         key: one.reason.removeprefix("InputError: ") for key, one in found.items() if isinstance(one, Failure)
@@ -122,8 +133,8 @@ def _ranked(
 
 def _merits(cases: list[Case], scores: list[Scores], asked: list[Index]) -> Merits:
     directed = [index for index in asked if index.direction]
-    if not directed and "truth" in cases[0]:
-        directed = [INDICES["adjusted_rand"]]
+    if not directed and ("truth" in cases[0] or not cases[0]["space"].has_distances):
+        directed = [INDICES["adjusted_rand" if "truth" in cases[0] else "modularity"]]
         scores = [score(case, directed) for case in cases]
     if any(unit_to_score_in(space := cases[0]["space"], index) != 1 for index in directed):
         inputs = ({name: case[name] for name in _INPUTS if name in case} for case in cases)

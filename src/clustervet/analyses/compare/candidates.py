@@ -8,6 +8,7 @@ import numpy as np
 from clustervet.clusterers import Clusterer, as_clusterer, is_clusterer
 from clustervet.errors import InputError
 from clustervet.inputs.labels import Labels, as_labels
+from clustervet.inputs.memberships import Memberships, as_memberships, is_soft
 from clustervet.inputs.points import as_frame
 from clustervet.runtime.replicates import Failure, attempts
 from clustervet.spaces import Space
@@ -37,9 +38,9 @@ def by_name(candidates: Any) -> dict[Any, Any]:
 
 def labellings(
     space: Space, X: Any, candidates: dict[Any, Any], params: dict[str, Any], rng: np.random.Generator
-) -> dict[Any, Labels | Failure]:
+) -> dict[Any, Labels | Memberships | Failure]:
     """Each candidate's labels, or why it has none."""
-    found: dict[Any, Labels | Failure] = {}
+    found: dict[Any, Labels | Memberships | Failure] = {}
     methods, unused = {}, set(params)
     for key, candidate in candidates.items():
         try:
@@ -48,7 +49,8 @@ def labellings(
                 unused -= {name for name in params if method.takes(name)}
                 methods[key] = _with_shared(method, params).for_data(space, X)
             else:
-                found[key] = as_labels(candidate, f"The candidate {key!r}", space.n)
+                labels = space.in_row_order(candidate, argument := f"The candidate {key!r}")
+                found[key] = (as_memberships if is_soft(labels) else as_labels)(labels, argument, space.n)
         except InputError as error:
             found[key] = Failure(str(error))
     if unused and (methods or not any(map(is_clusterer, candidates.values()))):

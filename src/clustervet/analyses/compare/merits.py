@@ -56,8 +56,9 @@ def by_indices(cases: Sequence[Case], scores: Sequence[Scores], indices: Sequenc
 
 def _charged(case: Case, scores: Scores, indices: Sequence[Index]) -> tuple[list[float], str]:
     """The values that a candidate is ranked on, and a note if they are not those shown."""
-    values, codes = {index.name: scores[index.name] for index in indices}, without_tiny(case["partition"])
-    internal, share = [index for index in indices if index.kind == "internal"], np.mean(codes < 0)
+    values, of_graph = {index.name: scores[index.name] for index in indices}, not case["space"].has_distances
+    codes = case["partition"].codes if of_graph else without_tiny(case["partition"])
+    internal, share = [index for index in indices if index.kind in ("internal", "graph")], np.mean(codes < 0)
     if not internal or not (share or case["partition"].k < 2):
         reasons = [scores.reasons[name] for name in values if name in scores.reasons]
         return list(values.values()), f"Undefined: {reasons[0]}." if len(reasons) == len(values) else ""
@@ -69,5 +70,9 @@ def _charged(case: Case, scores: Scores, indices: Sequence[Index]) -> tuple[list
         with suppress(Undefined):
             values[index.name] = whole.value(index)
     counted = f", which gives {show(values[internal[0].name])}" if len(indices) == 1 else ""
+    if of_graph:
+        return list(
+            values.values()
+        ), f"{share:.1%} of nodes are noise: each is a community of its own{counted}."
     rule = "counts against it" if [index.name for index in internal] == ["dbcv"] else NOISE_RULE
     return list(values.values()), f"{share:.1%} of rows are noise or in tiny clusters: each {rule}{counted}."

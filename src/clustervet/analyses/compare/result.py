@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MAIN = ("silhouette", "calinski_harabasz", "davies_bouldin", "adjusted_rand", "adjusted_mutual_info")
+_OF_KINDS = ("fuzzy_silhouette", "xie_beni", "modularity", "conductance")
 _EXTERNAL_COLUMNS = ("purity", "recall", "f", "entropy")
 _NOT_PER_ROW = ("nearest",)
 _AGREEMENT_SHOWN = 8
@@ -133,13 +134,14 @@ class Comparison(Result):
         cases = self._case(first), self._case(second)
         name = index or (self.ranked_by if self.ranked_by in INDICES else "silhouette")
         (chosen,) = select([name], ["internal", "external"] if "truth" in cases[0] else ["internal"])
-        internal = chosen.kind == "internal"
+        internal = chosen.kind in ("internal", "graph")
         charged = [Charged(case["space"], case["partition"].codes) for case in cases if internal]
 
         def measure(rows: Ints) -> tuple[float, float]:
             if internal:
                 return charged[0].subset(rows).value(chosen), charged[1].subset(rows).value(chosen)
-            return value_of(_external(cases[0], rows), chosen), value_of(_external(cases[1], rows), chosen)
+            part = _internal if chosen.kind == "soft" else _external
+            return value_of(part(cases[0], rows), chosen), value_of(part(cases[1], rows), chosen)
 
         n = cases[0]["space"].n
         return jackknife((first, second), name, measure, n, n, level, rng)
@@ -170,7 +172,7 @@ class Comparison(Result):
 
         def measure(rows: Ints) -> tuple[float, float]:
             if index in formulas:
-                part = Case(space=case["space"].subset(rows), partition=partition.subset(rows))
+                part = _internal(case, rows)
                 names, values = part["partition"].names, part.apply(formulas[index])
             else:
                 table = _external(case, rows)["table"].by_cluster()
@@ -190,7 +192,7 @@ class Comparison(Result):
 
     def sections(self) -> list[str | Table]:
         names = [name for name in self.table if name in INDICES]
-        shown = names if len(names) <= len(_MAIN) else [name for name in names if name in _MAIN]
+        shown = names if len(names) <= len(_MAIN) else [name for name in names if name in _MAIN + _OF_KINDS]
         notes = zip(self.ranking, self.table["note"], strict=True)
         return [
             self.reason,
@@ -207,6 +209,13 @@ class Comparison(Result):
         if key not in self.cases:
             raise InputError(f"There is no candidate {key!r}. The candidates are: {list(self.cases)}.")
         return self.cases[key]
+
+
+def _internal(case: Case, rows: Ints) -> Case:
+    part = Case(space=case["space"].subset(rows), partition=case["partition"].subset(rows))
+    if "memberships" in case:
+        part.known["memberships"] = case["memberships"]._replace(shares=case["memberships"].shares[rows])
+    return part
 
 
 def _external(case: Case, rows: Ints) -> Case:
