@@ -186,7 +186,7 @@ def _is_right(result, truth):
 
 def run_graphs():
     """Graphs without planted communities are labelled by Louvain, as a user would."""
-    statuses = ("supported", "doubtful", "unsupported")
+    statuses = ("supported", "doubtful", "unsupported", "untested")
     print_header("graph", "graphs", "significant", *statuses)
 
     def row(name, cases):

@@ -78,6 +78,7 @@ def test_what_has_no_edges_has_no_conductance():
         (NOVEL.to_directed(), GROUPS, r"directed.*to_undirected"),
         (np.triu(np.ones((3, 3))), [0, 0, 1], r"directed.*X \+ X\.T"),
         (-np.ones((3, 3)), [0, 0, 1], "less than 0"),
+        (np.full((3, 3), np.nan), [0, 0, 1], "row 0, column 0. An adjacency matrix holds"),
         (np.ones((3, 2)), [0, 0, 1], "square adjacency matrix"),
         (nx.Graph([(0, 1, {"weight": "heavy"})]), [0, 1], "must be numbers"),
         (NOVEL, GROUPS[1:], r"leaves out \d+ nodes"),

@@ -95,6 +95,7 @@ KNOWN = (np.arange(90) % 5 < 2) & (LABELS != 3)
         (np.where(KNOWN, CLASSES, -1), -1),
         (np.where(KNOWN, CLASSES, np.nan), np.nan),
         (np.where(KNOWN, CLASSES.astype(str), "?"), "?"),
+        (np.where(KNOWN, CLASSES, -1 - np.arange(90) % 2), [-1, -2]),
         (pd.Series(CLASSES, dtype="category").where(KNOWN), pd.NA),
         (
             [

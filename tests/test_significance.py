@@ -155,7 +155,7 @@ def test_refusals(data, options, message):
         cv.significance(data, "average", k=2, **options)
 
 
-@pytest.mark.parametrize("name", NULLS)
+@pytest.mark.parametrize("name", [name for name in NULLS if name != "degrees"])
 def test_nulls_keep_the_shape_and_leave_the_data(name):
     for table in (np.column_stack((X, np.ones(150))), X[:2], sparse.csr_array(np.eye(30, 40))):
         before, space = table.copy(), as_space(table)

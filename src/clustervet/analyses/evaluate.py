@@ -61,8 +61,8 @@ def evaluate(
     noise_label
         The label that marks noise, or None if none does. With -1 go HDBSCAN's -2 and -3.
     unknown_class : optional
-        What marks a row of `truth` whose class is not known, such as -1, "?" or NaN. Given any mark, missing
-        classes are unknown too. External indices then score the other rows, whose share is `.labelled`.
+        What marks a row of `truth` whose class is not known, such as -1, "?" or NaN; or a list of such. Given any,
+        missing classes are unknown too. External indices then score the other rows, whose share is `.labelled`.
     rng : seed
         Used only by indices that sample pairs on large data, which are then listed in `.intervals`.
 

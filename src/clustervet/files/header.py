@@ -50,7 +50,7 @@ def is_square(rows: int, columns: int) -> bool:
 
 def find_edge_header(rows: Sequence[Row], lines: Sequence[int], unit: str) -> tuple[int | None, int]:
     """`find_header` for a list of edges, whose data may well start with 0 1, or with two words."""
-    at = next((i for i, row in enumerate(rows) if not row[0].startswith(("#", "%"))), 0)
+    at = next((i for i, row in enumerate(rows) if _filled(row) > 1 and not row[0].startswith(("#", "%"))), 0)
     first, below = rows[at], rows[at + 1 :]
     named = any(map(SOURCE.fullmatch, first)) and any(map(TARGET.fullmatch, first))
     if below and (named or any(is_word(a) and is_number(b) for a, b in zip(first, below[0], strict=True))):

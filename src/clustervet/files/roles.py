@@ -89,11 +89,11 @@ class Roles:
             if rows.any() and not drop:
                 # Among classes -1 is one more, so that all the rows without one would count as alike.
                 cure = "fill it in (-1 means noise)" if role == "labels" else "give its class"
-                cure += ", pass --unknown-class '' to score the others" * (role == "truth")
+                partly = "; to score the other rows alone, pass --unknown-class ''" * (role == "truth")
                 raise InputError(
                     f"{self.table.unit} {self.table.lines[rows.argmax()]} has no label in {quoted(name)} "
                     f"({counted(rows.sum(), 'row')} in all); "
-                    f"{cure}, or pass --missing drop-rows"
+                    f"{cure}, or pass --missing drop-rows{partly}"
                 )
         return rows
 

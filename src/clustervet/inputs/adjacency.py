@@ -37,7 +37,11 @@ def as_graph(X: Any) -> Graph:
     else:
         nodes = as_index(frame.index) if frame.index.is_unique else None
         X = frame[frame.index] if nodes is not None and set(frame.columns) == set(nodes) else frame
-    data, _, heaviest = as_points(X)
+    try:
+        data, _, heaviest = as_points(X)
+    except InputError as error:  # whose cure is for tables
+        cause = str(error).partition(". ")[0]
+        raise InputError(f"{cause}. An adjacency matrix holds finite numbers, with 0 for no edge.") from None
     if data.shape[0] != data.shape[1]:
         raise InputError(
             'metric="graph" takes a square adjacency matrix, a networkx graph, or a frame of edges with the '

@@ -22,7 +22,10 @@ def as_classes(truth: Any, unknown_class: Any, n: int | None = None) -> Labels:
     if unknown_class is None or isinstance(truth, Labels):
         return as_labels(truth, "truth", n)
     slots, names = encoded_with_gaps(truth, "truth", n)
-    marked = np.array([spelling(name) == spelling(unknown_class) for name in names.tolist()] + [True])
+    marks = set(map(spelling, unknown_class if isinstance(unknown_class, list | set) else [unknown_class]))
+    marked = np.array(
+        [spelling(name) in marks for name in names.tolist()] + [True]
+    )  # the last is for slot -1
     known = ~marked[slots]
     if not known.any():
         raise InputError("truth has no row whose class is known. Leave truth out, or change unknown_class.")

@@ -1,7 +1,7 @@
 """Partitions that name their members: lists of groups, and dicts from member to label or from label to group."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -125,7 +125,9 @@ def _are_groups(entries: Collection[Any], surely: bool = False) -> bool:
         return False
     if surely or isinstance(first, set | frozenset):
         return True
-    fractions = any(isinstance(member, float | np.floating) for member in first)
+    fractions = any(
+        isinstance(member, float | np.floating) for member in islice(chain.from_iterable(entries), 1000)
+    )
     return not fractions and any(len(entry) != 1 for entry in entries)
 
 

@@ -120,7 +120,7 @@ def vet_graph(
     *,
     truth: Any,
     clusterer: Any,
-    k: int | None,
+    k: Any,
     indices: str | Iterable[str] | None,
     noise: Noise,
     noise_label: Any,

@@ -35,7 +35,7 @@ from clustervet.inputs.rows import lined_up
 from clustervet.inputs.settings import as_generator, check_count
 from clustervet.runtime.replicates import replicates
 from clustervet.spaces import Metric, Space, as_space, features_beside
-from clustervet.spaces.choose import by_node
+from clustervet.spaces.choose import by_node, metric_name
 
 Score: TypeAlias = Callable[[np.random.Generator], float]
 SAFE = "safe"
@@ -110,9 +110,10 @@ def significance(
             truth = as_classes(truth, unknown_class)
         return _against_shuffles(X, clusterer, truth, index or "adjusted_rand", count, rng, metric, params)
     if not is_clusterer(clusterer):
+        example = '"leiden"' if metric_name(metric) == "graph" else '"kmeans", k=3'
         raise InputError(
             "An internal index needs a clusterer, which is fitted again on null data: any labels beat shuffled "
-            'ones. Give one, as in "kmeans", k=3; or give truth, to test labels against known classes.'
+            f"ones. Give one, as in {example}; or give truth, to test labels against known classes."
         )
     prepare = partial(through_pipeline, clusterer=clusterer, metric=metric, params=params)
     table, method, _, notes = prepare(X)
