@@ -91,7 +91,7 @@ class GraphReport(Report):
             glance=[" ".join([summary.scope, *read, *self.notes]), *summary.glance],
         )
 
-    def to_dict(self) -> dict[str, Any]:
+    def overview(self) -> dict[str, Any]:
         e, scores = self.evidence, self.scores.to_dict()
         document = {
             "format_version": FORMAT_VERSION,
