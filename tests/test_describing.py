@@ -200,3 +200,12 @@ def test_forty_clusters_have_their_own_colours_and_names_that_do_not_overlap(for
     boxes = [text.get_window_extent() for text in ax.texts]
     assert all(box.count_overlaps(boxes) == 1 for box in boxes)
     assert cv.plot(forty, "profiles").images[0].get_array().shape == (40, 40)
+
+
+def test_columns_of_the_frame_describe_by_their_names():
+    frame = pd.DataFrame(X).add_prefix("e").assign(text=texts(), spent=100.0 * GROUPS + X[:, 11])
+    report = cv.vet(frame, GROUPS, describe=["text", "spent"], rng=0)
+    assert report.evidence.columns == 12
+    assert set(report.markers["column"]) == {"spent", *(word for own in SUBJECTS for word in own)}
+    with pytest.raises(cv.InputError, match='missing="fill"'):
+        cv.vet(shops().mask(shops() > 6e4), GROUPS)

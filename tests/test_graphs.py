@@ -213,3 +213,8 @@ def test_compare_ranks_by_modularity_and_charges_for_noise():
     )
     assert "leaves out 40 nodes" in result.failures["short"]
     assert result.difference("blocks", "fine").interval[0] > 0
+
+
+def test_numbered_nodes_in_a_frame_of_edges_take_labels_by_their_numbers():
+    edges = pd.DataFrame({"source": [3, 0, 4, 1, 5, 2], "target": [4, 1, 5, 2, 3, 0]})
+    assert cv.evaluate(edges, [0, 0, 0, 1, 1, 1], metric="graph")["modularity"] == 0.5

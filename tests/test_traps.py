@@ -197,7 +197,7 @@ def test_gower_of_every_kind_of_column():
         (A, ["a", "a", math.nan, "b"], {}, "labels is missing at row 2"),
         (A, [0.11, 0.52, 0.93, 1], {}, "0.11 at row 0"),
         (A, [0, 0, 1], {}, "3 entries for 4 rows"),
-        (A, "segment", {}, "is a str"),
+        (A, "segment", {}, "names no column: X is not a frame"),
         (pd.DataFrame(A), pd.Series(PAIRS)[::-1], {}, "different pandas indexes"),
         (np.c_[A, A], PAIRS, {"metric": "cosine"}, "row 0 is all zeros"),
         (sparse.csr_array(A), PAIRS, {"metric": "cosine"}, "row 0 is all zeros"),

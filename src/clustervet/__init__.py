@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from clustervet.report import Report as Report
     from clustervet.report import vet as vet
     from clustervet.report.recheck import recheck as recheck
+    from clustervet.spaces import DTW as DTW
     from clustervet.spaces import Gower as Gower
 
 _HOMES = {
@@ -46,7 +47,7 @@ _HOMES = {
     "plots": ["plot"],
     "report": ["Report", "vet"],
     "report.recheck": ["recheck"],
-    "spaces": ["Gower"],
+    "spaces": ["DTW", "Gower"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 

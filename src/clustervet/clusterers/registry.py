@@ -17,6 +17,7 @@ from clustervet.clusterers.views import all_distances
 from clustervet.errors import InputError
 from clustervet.geometry import Geometry, View, graph_of
 from clustervet.geometry.axes import winsorised
+from clustervet.geometry.graph import leiden
 from clustervet.inputs.settings import check_count
 from clustervet.kernels.distances import MANHATTAN, SQUARED
 from clustervet.spaces import Space, SparseVectors, Vectors
@@ -131,17 +132,12 @@ def _leiden(space: Space, rng: np.random.Generator, resolution: float = 1.0) -> 
 
 def _communities(adjacency: Any, resolution: float, seed: int) -> Ints:
     """Of a graph that was given. The second cycle starts from the first one's answer."""
-    from graspologic_native import leiden_csr
     from scipy.sparse import diags_array
 
     adjacency = adjacency - diags_array(adjacency.diagonal())  # loops join nothing, and mislead the library
-    n = adjacency.shape[0]
     if not adjacency.nnz:
-        return np.arange(n)
-    arrays = adjacency.indptr.astype(np.int64), adjacency.indices.astype(np.int32)
-    weights = adjacency.data / adjacency.data.max()
-    found = leiden_csr(*arrays, weights, n, resolution=resolution, iterations=2, seed=seed)[1]
-    return np.array([found[node] for node in range(n)])
+        return np.arange(adjacency.shape[0])
+    return leiden(adjacency / adjacency.data.max(), resolution, seed, cycles=2)
 
 
 def _robust_single(space: Space, rng: np.random.Generator, k: int, min_samples: int = 5) -> Fit:

@@ -63,13 +63,7 @@ class NeighbourGraph:
         return np.column_stack(rises)
 
     def communities(self, resolution: float, seed: int = 0) -> Ints:
-        """Labels of high modularity, by the Leiden algorithm (Traag, Waltman and van Eck 2019)."""
-        from graspologic_native import leiden_csr
-
-        edges = self.adjacency
-        arrays = edges.indptr.astype(np.int64), edges.indices.astype(np.int32), edges.data
-        found = leiden_csr(*arrays, self.n, resolution=resolution, seed=seed)[1]
-        return np.array([found[row] for row in range(self.n)])
+        return leiden(self.adjacency, resolution, seed)
 
     def completed(self, labels: Ints, within: Ints | None = None) -> Ints:
         """Rows at -1 take the label of their nearest listed neighbour that has one, for as long as any can.
@@ -85,6 +79,16 @@ class NeighbourGraph:
                 return labels
             labels[waiting] = around[np.arange(len(waiting)), (around >= 0).argmax(axis=1)]
             waiting = waiting[labels[waiting] < 0]
+
+
+def leiden(adjacency: Any, resolution: float, seed: int, cycles: int = 1) -> Ints:
+    """Labels of high modularity, by the Leiden algorithm (Traag, Waltman and van Eck 2019)."""
+    from graspologic_native import leiden_csr
+
+    n = adjacency.shape[0]
+    arrays = adjacency.indptr.astype(np.int64), adjacency.indices.astype(np.int32), adjacency.data
+    found = leiden_csr(*arrays, n, resolution=resolution, iterations=cycles, seed=seed)[1]
+    return np.array([found[node] for node in range(n)])
 
 
 _graphs: WeakKeyDictionary[Space, NeighbourGraph] = WeakKeyDictionary()

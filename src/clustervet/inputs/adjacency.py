@@ -100,11 +100,13 @@ def _of_networkx(graph: Any) -> Graph:
 
 
 def _of_edge_frame(frame: "pd.DataFrame") -> Graph:
-    """Nodes are in the order in which they first appear, as in networkx."""
+    """Nodes numbered from 0 or 1 are in that order, as labels by position would be; others as they first appear."""
     import pandas as pd
 
     ends, nodes = pd.factorize(frame[["source", "target"]].to_numpy().ravel())
     if not len(ends) or ends.min() < 0:
         raise InputError("X must have edges, each with a source and a target. Drop the rows that lack one.")
+    if nodes.dtype.kind in "iu" and nodes.min() in (0, 1) and np.ptp(nodes) == len(nodes) - 1:
+        ends, nodes = nodes[ends].astype(np.intp) - int(nodes.min()), np.sort(nodes)
     weights = as_points(frame[["weight"]]).data[:, 0] if "weight" in frame else np.ones(len(frame))
     return Graph(adjacency_of_edges(ends[::2], ends[1::2], 1.0 * weights, len(nodes)), as_index(nodes))

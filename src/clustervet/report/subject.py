@@ -84,49 +84,28 @@ def as_subject(
     """
     X, own_units = X if isinstance(X, Scaled) else (X, None)
     frame, aside = _context(as_frame(X), context)
-    if (
-        frame is not None
-        and isinstance(embedding, list | tuple)
-        and all(isinstance(n, str) for n in embedding)
-    ):
-        axes = {name: column_of(frame, "embedding", name) for name in embedding}
-        embedding, frame = frame[list(axes)], frame.drop(columns=list(axes))
-    columns = None if columns is None else list(columns)
-    if is_anndata(describe):
-        describe = opened(describe)
-        check_not_shuffled(X=frame, describe=describe.obs)
-    elif as_frame(describe) is not None:
-        describe = without_labels(describe, "gower", labellings)[0]
-    elif columns and getattr(describe, "shape", ())[1:] == (len(columns),) != getattr(X, "shape", ())[1:]:
-        describe, columns = (describe, columns), None
-    all_named = frame is not None and columns is not None and len(columns) in _widths(frame)
-    frame, notes = without_labels(frame, metric, [] if all_named else labellings)
-    mixed = metric_name(metric) in ("gower", "hamming") or selects_columns(clusterer)
-    if frame is not None and not mixed and (words := _word_columns(frame)):
-        aside |= {name: frame[name] for name in words}
-        frame = frame.drop(columns=words)
-        notes.append(
-            f"Not numbers, so not in the distances: {listed(words, 8)}. They only describe the clusters; "
-            'metric="gower" would use them.'
-        )
-    given = X if frame is None else frame
-    table, kept, n = given, None, 0
+    frame, embedding = _taken(frame, "embedding", embedding)
+    frame, describe = _taken(frame, "describe", describe)
+    describe, columns = _description(describe, None if columns is None else list(columns), X, labellings)
+    frame, words, notes = _without_others(frame, metric, columns, labellings, clusterer)
+    given, aside = X if frame is None else frame, aside | words
+
+    table, kept = given, None
     if scale is not None or missing is not None:
         if (name := metric_name(metric)) in ("precomputed", "haversine", "dtw"):
             raise InputError(f"scale and missing apply to features, not to {name} distances. Leave them out.")
         table, kept, preparation, done = prepared(given, scale, missing)
-        n, own_units = np.shape(given)[0], replace(preparation, scalers={}).apply(given)[0]
+        own_units, notes = replace(preparation, scalers={}).apply(given)[0], notes + done
         columns = columns and [columns[j] for j in preparation.columns or range(len(columns))]
-        notes += done
     piped = through_pipeline(table, clusterer, metric, columns=columns)
-    space = as_space(piped.X, metric)
-    kept, n = (np.arange(space.n), space.n) if kept is None else (kept, n)
+    space = _space(piped.X, metric)
+    kept, n = (np.arange(space.n), space.n) if kept is None else (kept, np.shape(given)[0])
+
     numbers, names, categories = _features(space, piped.X, piped.columns)
-    if own_units is None and piped.X is not table:
-        own_units = table
+    own_units = table if own_units is None and piped.X is not table else own_units
     own = (
         Descriptors([Columns.of(numbers, names)] if numbers is not None else [], categories)
-        if own_units is None or metric_name(metric) == "hamming"
+        if own_units is None or space.metric == "hamming"
         else as_descriptors(own_units, space.n, columns)
     )
     for name, values in aside.items():
@@ -154,6 +133,52 @@ def as_subject(
         row_name=lambda row: namer(int(kept[row])),
         notes=[*notes, *piped.notes, *descriptors.notes],
     ), piped.clusterer
+
+
+def _taken(frame: "pd.DataFrame | None", argument: str, value: Any) -> tuple["pd.DataFrame | None", Any]:
+    """If `value` is a few names, the frame less those columns, and they."""
+    if frame is None or not isinstance(value, list | tuple) or not 0 < len(value) != len(frame):
+        return frame, value
+    if not (all(isinstance(name, str) for name in value) and any(name in frame.columns for name in value)):
+        return frame, value
+    names = [column_of(frame, argument, name).name for name in value]
+    return frame.drop(columns=names), frame[names]
+
+
+def _description(describe: Any, columns: Any, X: Any, labellings: list[Any]) -> tuple[Any, Any]:
+    """Without any copy of the labels; and under the names in `columns`, if they fit it and not X."""
+    if is_anndata(describe):
+        describe = opened(describe)
+        check_not_shuffled(X=X, describe=describe.obs)
+    elif as_frame(describe) is not None:
+        describe = without_labels(describe, "gower", labellings)[0]
+    elif columns and getattr(describe, "shape", ())[1:] == (len(columns),) != getattr(X, "shape", ())[1:]:
+        return (describe, columns), None
+    return describe, columns
+
+
+def _without_others(
+    frame: "pd.DataFrame | None", metric: Metric, columns: Any, labellings: list[Any], clusterer: Any
+) -> tuple["pd.DataFrame | None", dict[Any, Any], list[str]]:
+    """The frame less its copies of the labels, and less the words that the metric cannot use; those; and notes."""
+    all_named = frame is not None and columns is not None and len(columns) in _widths(frame)
+    frame, notes = without_labels(frame, metric, [] if all_named else labellings)
+    mixed = metric_name(metric) in ("gower", "hamming") or selects_columns(clusterer)
+    if frame is None or mixed or not (words := _word_columns(frame)):
+        return frame, {}, notes
+    note = (
+        f"Not numbers, so not in the distances: {listed(words, 8)}. They only describe the clusters; "
+        'metric="gower" would use them.'
+    )
+    return frame.drop(columns=words), {name: frame[name] for name in words}, [*notes, note]
+
+
+def _space(X: Any, metric: Metric) -> Space:
+    try:
+        return as_space(X, metric)
+    except InputError as error:
+        cure = 'Pass missing="fill" or "drop-rows"'
+        raise InputError(str(error).replace("Drop the row, fill the cell", cure)) from None
 
 
 def _widths(frame: "pd.DataFrame") -> tuple[int, int]:
