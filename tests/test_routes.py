@@ -16,6 +16,7 @@ from clustervet.spaces import Space, as_space, coordinates
 from clustervet.summaries.ledger import Ledger
 from clustervet.summaries.neighbours import neighbours
 from clustervet.summaries.pruning import visit_nearest
+from clustervet.summaries.shapes import Shapes
 from clustervet.summaries.silhouettes import Silhouettes
 from tests import naive
 
@@ -209,3 +210,52 @@ def test_ranks_are_estimated_past_the_budget(monkeypatch):
     for name in names:
         low, high = sampled.intervals[name]
         assert low < exact[name] < high < low + 0.02
+
+
+def awkward_wide(seed):
+    """Weak structure, with a falling spectrum, heavy tails, twins, a cluster of equal rows and a far origin."""
+    rng = np.random.default_rng(seed)
+    k, d = rng.integers(5, 12), rng.choice([30, 120, 300, 700])
+    labels = np.arange(k).repeat(rng.integers(1, 400, k))
+    spread = rng.standard_t([3, 30][seed % 2], (len(labels), d)) / np.arange(1, d + 1) ** rng.uniform(0, 1)
+    X = spread * rng.uniform(0.9, 1.1, k)[labels, None] * (labels != 0)[:, None]
+    X += rng.uniform(0.1, 1) * spread.std() * rng.normal(size=(k, d))[labels]
+    X[1::9] = X[:-1:9] + 1e-7 * rng.normal(size=X[1::9].shape)
+    X = X + [0, 1e3, 1e9][seed % 3] * np.where(labels < k // 2, 1, seed % 2)[:, None]
+    return X.astype(np.float32) if seed % 6 == 1 else X, labels, rng.integers(1, 2 + seed % 4, len(X))
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_no_bound_exceeds_its_mean_and_no_nearest_cluster_is_missed(seed):
+    X, labels, weights = awkward_wide(seed)
+    partition, rows = as_partition(labels, weights=weights.astype(float)), np.arange(0, len(X), 3)
+    members = np.eye(partition.k)[labels] * weights[:, None]
+    means = cdist(X[rows].astype(float), X.astype(float)) @ members / members.sum(axis=0)
+    likeliest, clusters, at, bounds = Shapes.of(as_space(X), partition).rivals(rows)
+    assert (bounds <= means[at // 3, clusters]).all()
+    means[np.arange(len(rows)), labels[rows]] = np.inf
+    offered = np.eye(partition.k, dtype=bool)[likeliest]
+    offered[at // 3, clusters] = True
+    np.testing.assert_array_equal(np.where(offered, means, np.inf).min(axis=1), means.min(axis=1))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize(("dtype", "far", "rel"), [(np.float64, 1e9, 1e-10), (np.float32, 1e3, 1e-6)])
+def test_products_keep_their_digits(metric, dtype, far, rel):
+    X, labels = naive.blobs(1, 300, 2500, 6)
+    X[labels < 3] += far * (metric == "euclidean")
+    X[labels == 5] = X[labels == 4][0] + (1e-4 if metric == "euclidean" else 1e-2) * X[labels == 5]
+    X = X.astype(dtype)
+    assert as_space(X, metric).uses_products
+    check(X, labels, naive.distances(X.astype(float), metric), metric, rel if metric == "euclidean" else 1e-6)
+
+
+def test_pruning_pays_on_wide_rows_of_weak_structure():
+    rng, labels = np.random.default_rng(0), np.arange(3000) % 10
+    X = (rng.normal(size=(3000, 300)) + 0.45 * rng.normal(size=(10, 300))[labels]) / np.sqrt(
+        1 + np.arange(300) / 8
+    )
+    ledger = Ledger(as_partition(labels))
+    assert visit_nearest(as_space(X), ledger, np.arange(3000))
+    expected = naive.silhouettes(naive.distances(X), labels)
+    np.testing.assert_allclose(Silhouettes.of(ledger).values, expected, atol=1e-12)

@@ -1,7 +1,7 @@
 """Distances between two blocks of rows, by direct differences, and their sums by group.
 
 Direct differences lose no digits far from the origin or between near-equal rows, as the matrix-product form
-does. Held in registers, four rows against one panel at a time, they run as fast as that product.
+does. Held in registers, four rows against one panel at a time, they are as fast up to a few hundred columns.
 """
 
 import math
@@ -49,19 +49,19 @@ def operands_among(
     panels = max(1, min(2**18 // (LANE_BYTES * max(right.shape[1], 1)), 256 // lanes))
     return Operands(
         kind,
-        _read_only(left),
-        _in_range(rows, left),
-        _read_only(right),
-        _in_range(cols, right),
+        read_only(left),
+        in_range(rows, left),
+        read_only(right),
+        in_range(cols, right),
         np.empty((2, 0), right.dtype) if columns is None else columns,
         _aligned((panels * right.shape[1], lanes), right.dtype),
         _aligned((4, panels * lanes), right.dtype),
     )
 
 
-def given(distances: Floats) -> Operands:
+def given(distances: Floats, dtype: Any = np.float64) -> Operands:
     """Operands for a block of distances that were computed elsewhere."""
-    return operands(GIVEN, np.asarray(distances, np.float64), np.empty((distances.shape[1], 0)))
+    return operands(GIVEN, np.asarray(distances, dtype), np.empty((distances.shape[1], 0), dtype))
 
 
 def distances(block: Operands, room: Floats | None = None) -> Floats:
@@ -88,14 +88,14 @@ def _aligned(shape: tuple[int, int], dtype: np.dtype[Any]) -> Floats:
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % 64)
 
 
-def _read_only(table: Floats) -> Floats:
+def read_only(table: Floats) -> Floats:
     """Numba compiles once for writable arrays and again for others, such as memory maps."""
     view = np.ascontiguousarray(table).view()
     view.flags.writeable = False
     return view
 
 
-def _in_range(rows: Ints, table: Floats) -> Ints:
+def in_range(rows: Ints, table: Floats) -> Ints:
     """Kernels check no bounds."""
     rows = np.array(rows, np.intp)
     if len(rows) and rows.view(np.uintp).max() >= len(table):

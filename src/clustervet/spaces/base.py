@@ -64,6 +64,15 @@ class Space:
         """The block between `rows` and `cols`, as the kernels take it."""
         raise NotImplementedError
 
+    @property
+    def uses_products(self) -> bool:
+        """Whether `operands_to_sum` calls BLAS."""
+        return False
+
+    def operands_to_sum(self, rows: Ints, cols: Ints) -> Operands:
+        """`operands`, where the last digits may depend on the block, so that equal distances need not tie."""
+        return self.operands(rows, cols)
+
     def block(self, rows: Ints, cols: Ints) -> Floats:
         """The distances from each of `rows` to each of `cols`. Read only."""
         return distances(self.operands(rows, cols))

@@ -7,9 +7,11 @@ import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.kernels import distances as kernels
+from clustervet.kernels.products import by_product
 from clustervet.kernels.sparse import sparse_distances
 from clustervet.spaces.base import Space
 
+_PRODUCTS_FROM, _WORTH_BLAS = 256, 2**27  # columns; and columns times all pairs
 ANGULAR = ("cosine", "correlation")
 KINDS = {
     "euclidean": kernels.EUCLIDEAN,
@@ -56,12 +58,29 @@ class Vectors(Space):
     def distance_unit(self) -> float:
         return 1.0 if self.metric in ANGULAR else super().distance_unit
 
+    @property
+    def uses_products(self) -> bool:
+        wide = self.data.shape[1] >= _PRODUCTS_FROM and self.n**2 * self.data.shape[1] >= _WORTH_BLAS
+        return wide and self.kind != kernels.MANHATTAN
+
     def operands(self, rows: Ints, cols: Ints) -> kernels.Operands:
+        return kernels.operands_among(self.kind, *self._sides(rows, cols))
+
+    def operands_to_sum(self, rows: Ints, cols: Ints) -> kernels.Operands:
+        if not self.uses_products:
+            return self.operands(rows, cols)
+        return by_product(*self._sides(rows, cols), self.kind == kernels.EUCLIDEAN)
+
+    def in_place(self, rows: Ints) -> tuple[Floats, Ints]:
+        """A table for the kernels, and where `rows` are in it: the data themselves, if they can be read as they are."""
         dtype = np.float32 if self.single else np.float64
         if self.unit == 1 and self.metric not in ANGULAR and _is_plain(self.data, dtype):
-            return kernels.operands_among(self.kind, self.data, rows, self.data, cols)
-        left = self.features(rows, dtype)
-        return kernels.operands(self.kind, left, left if cols is rows else self.features(cols, dtype))
+            return kernels.read_only(self.data), rows
+        return kernels.read_only(self.features(rows, dtype)), np.arange(len(rows))
+
+    def _sides(self, rows: Ints, cols: Ints) -> tuple[Floats, Ints, Floats, Ints]:
+        left = self.in_place(rows)
+        return *left, *(left if cols is rows else self.in_place(cols))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +90,10 @@ class SparseVectors(Vectors):
     @property
     def block_side(self) -> int:
         return 1024
+
+    @property
+    def uses_products(self) -> bool:
+        return False
 
     @property
     def width(self) -> int:

@@ -12,7 +12,7 @@ from clustervet.runtime.blocks import anywhere, slices
 from clustervet.spaces import Space
 from clustervet.summaries.ledger import Ledger
 from clustervet.summaries.silhouettes import Silhouettes
-from clustervet.summaries.sweep import Block, all_pairs, block_sums, empty_planes, sweep
+from clustervet.summaries.sweep import Block, all_pairs, block_sums, empty_planes, own_threads, sweep
 
 
 @dataclass(frozen=True)
@@ -77,9 +77,10 @@ def shared_sweep(space: Space, partitions: Sequence[Partition], full: bool) -> l
         np.arange(some.start, some.stop)
         for some in slices(space.n, min(space.block_side, 512 if cells.k < 2000 else 256))
     ]
-    for points, totals in zip(tasks, anywhere(totals_of, tasks, "Distances"), strict=True):
-        for ledger, start, stop in zip(ledgers, starts, starts[1:], strict=False):
-            ledger.add(totals[:, start:stop], points)
+    with own_threads(space):
+        for points, totals in zip(tasks, anywhere(totals_of, tasks, "Distances"), strict=True):
+            for ledger, start, stop in zip(ledgers, starts, starts[1:], strict=False):
+                ledger.add(totals[:, start:stop], points)
     return ledgers
 
 

@@ -1,6 +1,7 @@
 """The pass over pairs of rows. Every route to a pairwise index is a list of blocks for `sweep`."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from clustervet.arrays import Floats, Ints
 from clustervet.inputs.partition import Partition
 from clustervet.kernels.distances import LEAST, sum_by_group
 from clustervet.runtime.blocks import anywhere, slices
+from clustervet.runtime.libraries import single_blas_thread
 from clustervet.spaces import Space
 from clustervet.summaries.ledger import Ledger
 
@@ -62,10 +64,18 @@ def sweep(space: Space, ledger: Ledger, blocks: Sequence[Block]) -> None:
         ledger.add(planes, rows, int(codes[order[members.start]]), bool(unfinished))
 
     work = partial(block_sums, space, ledger.partition, ledger.planes)
-    for (members, points), (down, across) in zip(blocks, anywhere(work, blocks, "Distances"), strict=True):
-        enter(down, members, order[points] if isinstance(points, slice) else points)
-        if across is not None and isinstance(points, slice):
-            enter(across[None], points, order[members])
+    with own_threads(space):
+        for (members, points), (down, across) in zip(
+            blocks, anywhere(work, blocks, "Distances"), strict=True
+        ):
+            enter(down, members, order[points] if isinstance(points, slice) else points)
+            if across is not None and isinstance(points, slice):
+                enter(across[None], points, order[members])
+
+
+def own_threads(space: Space) -> AbstractContextManager[None]:
+    """Keeps BLAS from starting threads beside ours, where blocks are summed by it."""
+    return single_blas_thread() if space.uses_products else nullcontext()
 
 
 def block_sums(space: Space, partition: Partition, planes: int, block: Block) -> tuple[Floats, Floats | None]:
@@ -81,7 +91,15 @@ def block_sums(space: Space, partition: Partition, planes: int, block: Block) ->
     edges = right.searchsorted(np.arange(len(across) + 1))
     weights = partition.row_weights
     sum_by_group(
-        space.operands(rows, cols), left, weights[rows], right, edges, weights[cols], diagonal, down, across
+        space.operands_to_sum(rows, cols),
+        left,
+        weights[rows],
+        right,
+        edges,
+        weights[cols],
+        diagonal,
+        down,
+        across,
     )
     if diagonal:
         down[0] += across
