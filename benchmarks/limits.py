@@ -12,7 +12,8 @@ import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import clustervet as cv
-from benchmarks.speed import best_time, blobs, seconds, to_a_thousandth
+from benchmarks.speed import blobs, to_a_thousandth
+from benchmarks.timing import best_time, seconds
 from clustervet.kernels.jit import kernel
 from clustervet.kernels.lanes import LANE_BYTES, load, root, store
 

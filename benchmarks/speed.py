@@ -31,6 +31,16 @@ def blobs(rows=20_000, columns=16, clusters=10, dtype="float64"):
     return X.astype(dtype), labels
 
 
+def embedded(rows, columns, clusters, dtype):
+    """Like embeddings and principal components: weak structure, a falling spectrum and unit length."""
+    rng = np.random.default_rng(0)
+    labels = rng.integers(0, clusters, rows)
+    X = rng.normal(size=(rows, columns)) + 0.45 * rng.normal(size=(clusters, columns))[labels]
+    X /= np.sqrt(1 + np.arange(columns) / 8)
+    X = (X / np.linalg.norm(X, axis=1, keepdims=True)).astype(dtype)
+    return silhouette(X, labels, within=1e-5 if dtype == "float32" else 1e-9)
+
+
 def uniform(rows=20_000, columns=16, clusters=10):
     X = np.random.default_rng(0).random((rows, columns))
     return X, KMeans(clusters, n_init=1, max_iter=10, random_state=0).fit_predict(X)
@@ -177,6 +187,11 @@ def to_a_thousandth(X, labels):
 ARI, AMI = metrics.adjusted_rand_score, metrics.adjusted_mutual_info_score
 # name: (target ratio, race)
 RACES = {
+    "silhouette, embedded, 15,000 x 50, float32": (30, lambda: embedded(15_000, 50, 20, "float32")),
+    "silhouette, embedded, 15,000 x 384, float32": (16, lambda: embedded(15_000, 384, 25, "float32")),
+    "silhouette, embedded, 8,000 x 1,536, float32": (8, lambda: embedded(8000, 1536, 25, "float32")),
+    "silhouette, embedded, 8,000 x 784": (3, lambda: embedded(8000, 784, 10, "float64")),
+    "silhouette, embedded, 600 x 20,000": (0.9, lambda: embedded(600, 20_000, 5, "float64")),
     "silhouette, 2 columns": (60, lambda: silhouette(*blobs(columns=2))),
     "silhouette, 2 columns, the fastest peer": (15, against_genieclust),
     "silhouette, 16 columns": (35, lambda: silhouette(*blobs())),
