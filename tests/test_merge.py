@@ -151,3 +151,8 @@ def test_the_command_line_saves_the_merged_labels(tmp_path, capsys):
     assert same_partition(groups, pd.read_csv(saved)["cluster_merged"])
     assert main(["merge", *given, "--require", "steps==0"]) == 3
     assert main(["merge", str(table)]) == 2
+
+
+def test_a_graph_is_refused_as_such():
+    with pytest.raises(cv.InputError, match="X is a graph"):
+        cv.merge(np.kron(np.eye(2), np.ones((6, 6))), [set(range(6)), set(range(6, 12))], metric="graph")

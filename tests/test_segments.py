@@ -147,3 +147,9 @@ def test_the_command_line_gives_segments_in_the_files_units(tmp_path, capsys):
 def test_a_range_beside_labels_is_refused():
     with pytest.raises(cv.InputError, match="With labels"):
         cv.vet(rectangle(), np.arange(1200) % 2, k=RANGE)
+
+
+def test_places_get_no_profile_of_mean_coordinates():
+    places = rectangle()[:300] / 10
+    assert "profile" in cv.choose_k(places, k=RANGE).segmentation.segments.columns
+    assert "profile" not in cv.choose_k(places, k=RANGE, metric="haversine").segmentation.segments.columns

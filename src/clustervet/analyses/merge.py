@@ -20,6 +20,7 @@ from clustervet.inputs.partition import Partition, as_partition
 from clustervet.inputs.rows import as_weights, lined_up
 from clustervet.inputs.settings import as_generator
 from clustervet.spaces import Metric, as_space, without_labels
+from clustervet.spaces.choose import by_node
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -133,6 +134,7 @@ def merge(
     as_generator(rng)
     if key_added is not None:
         raise InputError("key_added names a column of an AnnData, and X is none. Take the result's .labels.")
+    X, (labels,) = by_node(X, metric, labels=labels)
     X, labels, sample_weight = lined_up(X=X, labels=labels, sample_weight=sample_weight)
     X, notes = without_labels(X, metric, [labels])
     space = as_space(X, metric)

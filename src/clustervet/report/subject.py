@@ -220,7 +220,7 @@ def _word_columns(frame: "pd.DataFrame") -> list[Any]:
 
 def _features(space: Space, X: Any, columns: Any) -> tuple[Any, list[str], dict[str, Partition]]:
     """The numeric features in their own units, their names, and the other features."""
-    if not space.has_features or space.metric == "haversine":  # longitudes have no mean across the date line
+    if not space.has_means:
         return None, [], {}
     width = space.data.shape[1]
     given = space.columns if columns is None else list(columns)

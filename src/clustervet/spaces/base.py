@@ -46,6 +46,11 @@ class Space:
         return True
 
     @property
+    def has_means(self) -> bool:
+        """Whether the means of the columns describe a cluster."""
+        return self.has_features
+
+    @property
     def pair_cost(self) -> float:
         """About how many differences make up one distance."""
         return float(self.data.shape[1])

@@ -15,6 +15,10 @@ class PlaceSpace(Space):
     """Latitudes and longitudes, and their distances, in radians. Directions know no date line and no pole."""
 
     @property
+    def has_means(self) -> bool:
+        return False  # longitudes have none across the date line
+
+    @property
     def block_side(self) -> int:
         return 512
 

@@ -38,7 +38,6 @@ from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.preparation import Scaled
 from clustervet.inputs.settings import as_generator, check_count
 from clustervet.spaces import Metric, Space, SparseVectors, as_space
-from clustervet.spaces.choose import metric_name
 
 _GRAPH_ROWS = 100_000  # up to which a resolution is tried on all rows, as the user will run it
 _CROWDED = 20  # sampled rows a cluster, below which more clusters may have gone unseen
@@ -112,7 +111,7 @@ def choose_k(
     choice = choice_of(
         pool, rng, sweep, ks or params.get("n_clusters"), pvalue, gap, stability, max_rows is not None
     )
-    if choice.segmentation and metric_name(metric) != "precomputed" and not isinstance(own_units, Space):
+    if choice.segmentation and space.has_means and not isinstance(own_units, Space):
         choice = replace(choice, segmentation=with_profiles(choice.segmentation, own_units, choice.labels))
     return replace(choice, notes=(*steps, *choice.notes))
 
