@@ -10,7 +10,7 @@ import numpy as np
 from clustervet.analyses.separation import graded_boundaries
 from clustervet.arrays import Array, Bools, Floats, Ints, Seed
 from clustervet.clusterers import Pool
-from clustervet.display import HIDDEN, Result, Table, counted, listed
+from clustervet.display import HIDDEN, Result, Table, clauses, counted, listed
 from clustervet.errors import InputError
 from clustervet.evidence import LEVEL, Assessment, Grade, Judge, settled
 from clustervet.geometry import Geometry, rows_to_see
@@ -75,8 +75,8 @@ class Merging(Result):
 
     @property
     def table(self) -> Table:
-        columns = {name: [getattr(step, name) for step in self.steps] for name in Step._fields}
-        return Table({"step": range(1, len(self.steps) + 1), **columns}, "Joins", labels=("first", "second"))
+        rows = [(number, *step) for number, step in enumerate(self.steps, 1)]
+        return Table.of_rows(("step", *Step._fields), rows, "Joins", ("first", "second"))
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each step."""
@@ -274,5 +274,4 @@ def _verdict(before: int, after: int, groups: Mapping[Any, list[Any]]) -> str:
     if after == 1:
         return f"No boundary parts the {before:,} clusters: they become one."
     sets = [listed(group) for group in groups.values()]
-    more = f"; and {len(sets) - _NAMED:,} more" * (len(sets) > _NAMED)
-    return f"{before:,} clusters become {after:,}. Joined: {'; '.join(sets[:_NAMED])}{more}."
+    return f"{before:,} clusters become {after:,}. Joined: {clauses(sets, _NAMED)}."

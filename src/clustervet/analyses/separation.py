@@ -7,7 +7,7 @@ import numpy as np
 
 from clustervet.arrays import Array, Floats, Ints, Seed
 from clustervet.clusterers import Pool
-from clustervet.display import Result, Table, counted, listed, percent
+from clustervet.display import Result, Table, clauses, counted, listed, percent
 from clustervet.evidence import LEVEL, Assessment, Grade, Judge, settled, subgroups
 from clustervet.geometry import Geometry, rows_to_see
 from clustervet.geometry.geometry import STANDARDISED
@@ -193,8 +193,7 @@ def _verdict(names: Array, grades: Ints, joined: dict[str, Array], hiding: Array
         else "Separation was not tested: it takes two clusters with enough distinct rows."
     ]
     if pairs := [listed(pair) for pair in zip(joined["first"], joined["second"], strict=True)]:
-        more = f"; and {len(pairs) - _NAMED:,} more" * (len(pairs) > _NAMED)
-        sentences.append(f"No valley shows between {'; '.join(pairs[:_NAMED])}{more}.")
+        sentences.append(f"No valley shows between {clauses(pairs, _NAMED)}.")
     if len(hiding):
         sentences.append(f"Separated groups lie inside cluster{'s' * (len(hiding) > 1)} {listed(hiding)}.")
     return " ".join(sentences)

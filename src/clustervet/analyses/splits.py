@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clustervet.arrays import Ints
-from clustervet.display import listed, name_of
+from clustervet.display import clauses, listed, name_of
 
 _LISTED = 12  # clusters whose parts are named
 
@@ -18,8 +18,7 @@ def splits_in_words(start: str, parents: Ints, coarse: Sequence[Any], fine: Sequ
     ]
     families = list(zip(coarse, children, strict=True))
     splits = [f"{name_of(parent)} into {listed(own)}" for parent, own in families if len(own) > 1]
-    more = f"; and {len(splits) - _LISTED} more" * (len(splits) > _LISTED)
-    text = f"{start}, these clusters split: {'; '.join(splits[:_LISTED]) or 'none'}{more}."
+    text = f"{start}, these clusters split: {clauses(splits, _LISTED) or 'none'}."
     if gone := [parent for parent, own in families if not own]:
         text += f" They do not quite nest: the rows of {listed(gone)} join other clusters."
     return text

@@ -2,7 +2,7 @@
 
 from clustervet.display.result import HIDDEN, Result, plain
 from clustervet.display.table import Table
-from clustervet.display.text import as_text, chance, counted, listed, name_of, percent, rounded, show
+from clustervet.display.text import as_text, chance, clauses, counted, listed, name_of, percent, rounded, show
 
 __all__ = [
     "HIDDEN",
@@ -10,6 +10,7 @@ __all__ = [
     "Table",
     "as_text",
     "chance",
+    "clauses",
     "counted",
     "listed",
     "name_of",

@@ -1,6 +1,6 @@
 """A small read-only table, so that results need pandas only when asked for a frame."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,6 +24,12 @@ class Table(Result):
         self._columns = {name: _column(values) for name, values in columns.items()}
         self.title = title
         self.labels = {*labels, *self.columns[:1]}
+
+    @classmethod
+    def of_rows(
+        cls, names: Sequence[str], rows: Sequence[Sequence[Any]], title: str, labels: tuple[str, ...] = ()
+    ) -> "Table":
+        return cls({name: [row[j] for row in rows] for j, name in enumerate(names)}, title, labels)
 
     @property
     def columns(self) -> list[str]:

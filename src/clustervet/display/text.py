@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -55,6 +55,11 @@ def listed(labels: Iterable[Any], most: int = 6) -> str:
     if len(names) > most:
         names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def clauses(texts: Sequence[str], most: int) -> str:
+    """Such as "a and b; c and d; and 7 more"."""
+    return "; ".join(texts[:most]) + f"; and {len(texts) - most:,} more" * (len(texts) > most)
 
 
 def percent(share: float) -> str:

@@ -81,8 +81,7 @@ class Partition:
         return self.order[self.span(cluster)]
 
     def largest(self, count: int) -> Ints:
-        """The `count` largest clusters, in their own order."""
-        return np.sort(np.argsort(-self.sizes, kind="stable")[:count])
+        return largest(self.sizes, count)
 
     def dummies(self) -> Any:
         """A sparse matrix with a 0/1 column for each cluster."""
@@ -119,6 +118,11 @@ class Partition:
             raise Undefined("there is only one cluster")
         if self.k >= self.copies:
             raise Undefined("every cluster has only one row")
+
+
+def largest(sizes: Array, count: int) -> Ints:
+    """The places of the `count` largest groups, in their given order."""
+    return np.sort(np.argsort(-sizes, kind="stable")[:count])
 
 
 def as_partition(

@@ -11,6 +11,7 @@ from matplotlib.transforms import ScaledTranslation
 
 from clustervet.arrays import Array, Floats, Ints
 from clustervet.display import as_text
+from clustervet.inputs import partition
 
 # Okabe and Ito's palette, less its yellow, which is lost on white.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#333333")
@@ -48,8 +49,8 @@ def short(name: Any, longest: int = _LONGEST) -> str:
 
 
 def largest(sizes: Array, most: int = MOST_GROUPS) -> Ints:
-    """The places of the `most` largest groups, in their given order."""
-    return np.sort(np.argsort(-sizes, kind="stable")[:most])
+    """The groups that a plot has room for."""
+    return partition.largest(sizes, most)
 
 
 def of_many(shown: int, total: int, groups: str = "clusters") -> str:

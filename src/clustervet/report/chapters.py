@@ -10,19 +10,14 @@ import numpy as np
 from clustervet.analyses import traits
 from clustervet.display import chance, counted, name_of, percent, show
 from clustervet.engine import Scores
+from clustervet.engine.scores import TITLES
 from clustervet.indices import INDICES, Index
 from clustervet.report.decision import Decision
 from clustervet.report.evidence import Evidence
 from clustervet.report.summary import Block, Chapter, Figure
 from clustervet.report.tables import Lines, Prose, Rounded
 
-KIND_TITLES = {
-    "internal": "Fit to the data",
-    "soft": "Fit of the memberships",
-    "graph": "Fit to the graph",
-    "external": "Agreement with known classes",
-    "tree": "Fit of a tree",
-}
+_TITLES = TITLES | {"external": "Agreement with known classes", "tree": "Fit of a tree"}
 _CONFUSION_SIDE = 12
 _FIRST = ("silhouette", "dbcv", "davies_bouldin", "calinski_harabasz", "adjusted_rand", "matching_accuracy")
 _CLUSTER_COLUMNS = {
@@ -210,7 +205,7 @@ def _indices(e: Evidence) -> Blocks:
 
 def readings_of(scores: Scores) -> Blocks:
     undefined = dict[str, list[str]]()
-    for kind, title in KIND_TITLES.items():
+    for kind, title in _TITLES.items():
         indices = [
             INDICES[name]
             for name, value in scores.items()

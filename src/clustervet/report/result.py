@@ -126,8 +126,7 @@ class Report(Result, Document):
 
     @property
     def markers(self) -> Table:
-        columns = {name: [getattr(trait, name) for trait in self.evidence.traits] for name in Trait._fields}
-        return Table(columns, "Markers", labels=("column", "level"))
+        return Table.of_rows(Trait._fields, self.evidence.traits, "Markers", ("column", "level"))
 
     @property
     def keywords(self) -> dict[Any, list[str]]:

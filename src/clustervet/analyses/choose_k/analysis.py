@@ -149,14 +149,10 @@ def choice_of(
     else:
         answer = max(single, key=lambda one: one.assessment.coverage) if single else best_of(candidates)
         levels = hedged(answer, several) if several and is_borderline(pvalue) else [answer]
-    forced, reproducer, tried = (
-        bool(ks and np.min(ks) > 1),
-        Reproducer(pool, pvalue <= LEVEL),
-        list[Candidate](),
-    )
-    if ks and forced and not (pvalue <= LEVEL and boundaries_decide(answer, int(np.min(ks)))):
+    fewest, reproducer, tried = int(np.min(ks or 1)), Reproducer(pool, pvalue <= LEVEL), list[Candidate]()
+    if ks and fewest > 1 and not (pvalue <= LEVEL and boundaries_decide(answer, fewest)):
         tried = _cuts(pool, several, ks, pvalue <= LEVEL) if pooled else several
-        if pooled and pvalue > LEVEL and is_borderline(pvalue) and boundaries_decide(answer, int(np.min(ks))):
+        if pooled and is_borderline(pvalue) and boundaries_decide(answer, fewest):
             tried.append(answer)
         answer = most_reproducible(reproducer, tried or [answer])
         levels = [answer]
@@ -177,7 +173,7 @@ def choice_of(
     made = _levels(levels, search.everything([answer, *levels])[1:], pvalue <= LEVEL)
     chosen, reason = made[_place(answer, levels)], _reason(answer, pvalue)
     segmentation = None
-    if forced and answer.k > 1:
+    if fewest > 1 and answer.k > 1:
         segmentation = segmentation_of(reproducer, answer, chosen.labels, tried)
     return Choice(
         k=chosen.k,

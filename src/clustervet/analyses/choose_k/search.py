@@ -112,12 +112,12 @@ def _judged(
 
 
 def _propagated(judge: Judge, candidates: Sequence[Candidate]) -> list[Ints]:
+    if all(one.clusterer.name == TRIMMED for one in candidates):  # its centres label all rows
+        ks = [one.clusterer.params["k"] for one in candidates]
+        labels = {k: segments(judge.geometry, k) for k in set(ks)}
+        return [labels[k] for k in ks]
     views = judge.geometry.views
     view = next(
         (one.assessment.view for one in candidates if one.assessment.view), views[0] if views else None
     )
-    if len(candidates) and all(
-        one.clusterer.name == TRIMMED for one in candidates
-    ):  # its centres label all rows
-        return [segments(judge.geometry, one.clusterer.params["k"]) for one in candidates]
     return judge.geometry.propagate([candidate.labels for candidate in candidates], view)

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from clustervet.analyses.profiles import profiles
-from clustervet.analyses.stability.refits import best_matches, mean_of
+from clustervet.analyses.stability.analysis import RECOVERED
+from clustervet.analyses.stability.refits import best_overlaps, mean_of
 from clustervet.analyses.traits import in_full
 from clustervet.arrays import Array, Bools, Floats, Ints
 from clustervet.clusterers import Candidate, Pool, as_clusterer
 from clustervet.clusterers.segments import TRIMMED, nearest_centres, trimmed_centres
 from clustervet.display import Result, Table, listed, percent
 from clustervet.evidence import Grade, settled
+from clustervet.evidence.judge import main_parents
 from clustervet.geometry import Geometry, completed
 from clustervet.inputs.descriptors import as_descriptors
 from clustervet.inputs.partition import as_partition
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Kind = Literal["natural groups", "reproducible cut", "arbitrary cut"]
-REPRODUCIBLE = 0.75  # mean Jaccard overlap, from which Hennig (2007) calls a cluster stable
+REPRODUCIBLE = RECOVERED  # the Jaccard overlap at which `stability`, too, takes a cluster to have come back
 _NATURAL = 0.9  # of the rows, in segments that stand
 _SPLITS, _SLOW_SPLITS = 12, 4  # into halves; fewer where each fit is a search of its own
 _SLOW_ROWS = 2000
@@ -53,7 +55,7 @@ class Segmentation(Result):
         The mean Jaccard overlap of the segments found in two separate halves of the rows; of those that are cuts,
         if any is. NaN if no half could be fitted.
     near_border : float
-        The share of rows with a fifth or more of their 15 nearest neighbours in another segment.
+        The share of rows with a fifth or more of their 10 nearest neighbours in another segment.
     segments : Table
         Each `segment`'s `size`, `share`, `reproducibility` and `near_border`; and from `choose_k`, its `profile`.
     by_k : dict
@@ -117,7 +119,7 @@ def keeping_apart(groups: Ints, candidates: Sequence[Candidate]) -> list[Candida
     """Those that cut inside the natural `groups` and not across them, and spend no segment on a clump."""
 
     def keeps(labels: Ints) -> bool:
-        heirs = best_matches(labels, np.where(_is_sizeable(groups)[groups], groups, -1))[0]
+        heirs = main_parents(labels, np.where(_is_sizeable(groups)[groups], groups, -1))
         kept = np.bincount(groups, heirs[labels] == groups) >= _KEPT_APART * np.bincount(groups)
         return bool(kept[_is_sizeable(groups)].all() and _is_sizeable(labels).all())
 
@@ -162,8 +164,8 @@ class Reproducer:
         )
         overlaps = np.full((2, candidate.k), np.nan)
         for at, (one, other) in enumerate(((first, second), (second, first))):
-            heirs = best_matches(candidate.labels[rows], one)[0]
-            overlaps[at, : len(heirs)] = np.append(best_matches(one, other)[1], 0)[heirs]
+            heirs = main_parents(candidate.labels[rows], one)
+            overlaps[at, : len(heirs)] = np.append(best_overlaps(one, other), 0)[heirs]
         return np.asarray(overlaps.mean(axis=0))
 
     def _fit(self, candidate: Candidate, rows: Ints, half: Ints, rng: np.random.Generator) -> Ints:
@@ -189,7 +191,7 @@ def segmentation_of(
     read, found = geometry.read(labels), settled(reproducer.judge, answer.assessment)
     standing = int(reproducer.standing(answer).sum())
     each, overall = np.full(k, np.nan), reproducer.mean(answer)
-    each[: read.max() + 1] = np.append(reproducer.of(answer), np.nan)[best_matches(read, answer.labels)[0]]
+    each[: read.max() + 1] = np.append(reproducer.of(answer), np.nan)[main_parents(read, answer.labels)]
     near = _near_border(geometry, read)
     natural = (
         standing and found.support >= _NATURAL * found.coverage and not (found.grades == Grade.CUT).any()
@@ -205,9 +207,7 @@ def segmentation_of(
         "reproducibility": each,
         "near_border": np.bincount(read + 1, near, k + 1)[1:] / np.where(drawn, drawn, np.nan),
     }
-    by_k = {
-        one.k: reproducer.mean(one) for one in sorted(tried, key=lambda one: (one.k, reproducer.mean(one)))
-    }
+    by_k = dict(sorted((one.k, reproducer.mean(one)) for one in tried))  # of equal k, the best is last
     share = float(near.mean())
     return Segmentation(
         kind, _verdict(kind, k, standing, overall, share), overall, share, Table(columns, "Segments"), by_k

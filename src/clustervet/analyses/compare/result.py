@@ -101,7 +101,7 @@ class Comparison(Result):
             own = coarse.names_of(parents), fine.names, fine.sizes, shares
             rows += [(coarser, finer, *cells) for cells in zip(*(one.tolist() for one in own), strict=True)]
         names = "coarser", "finer", "parent", "cluster", "size", "share"
-        return Table({name: [row[j] for row in rows] for j, name in enumerate(names)}, "Splits", names[:4])
+        return Table.of_rows(names, rows, "Splits", names[:4])
 
     def nesting(self) -> list[str]:
         """The splits in words, from each candidate to the next that has more clusters."""

@@ -169,8 +169,7 @@ def _moves(changes: Changes, old: Partition) -> Table:
     rows = [
         (name, *move) for name, own in zip(old.names.tolist(), changes.moves, strict=True) for move in own
     ]
-    columns = {name: [row[j] for row in rows] for j, name in enumerate(("cluster", *Move._fields))}
-    return Table(columns, "Columns that moved", labels=("column", "level"))
+    return Table.of_rows(("cluster", *Move._fields), rows, "Columns that moved", ("column", "level"))
 
 
 def _new_groups(groups: list[Group], old: Partition, rows: int) -> Table:

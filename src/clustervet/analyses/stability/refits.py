@@ -7,7 +7,6 @@ import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.clusterers import Clusterer
-from clustervet.evidence.judge import main_parents
 from clustervet.indices.pair_counting import adjusted_rand
 from clustervet.inputs.labels import as_labels
 from clustervet.spaces import Space
@@ -75,9 +74,9 @@ def _best_jaccard(table: Contingency, k: int) -> Floats:
     return best[:k]
 
 
-def best_matches(first: Ints, second: Ints) -> tuple[Ints, Floats]:
-    """For each cluster of `first`, the one of `second` that holds most of it, or -1; and its best Jaccard overlap."""
-    return main_parents(first, second), _best_jaccard(_table(first, second), int(first.max()) + 1)
+def best_overlaps(first: Ints, second: Ints) -> Floats:
+    """For each cluster of `first`, its best Jaccard overlap with one of `second`."""
+    return _best_jaccard(_table(first, second), int(first.max()) + 1)
 
 
 def _heirs(table: Contingency, k: int) -> Ints:
