@@ -203,7 +203,7 @@ def test_what_vet_cannot_do_with_a_graph():
         vet(PLANTED, BLOCKS, scale="standard")
 
 
-def test_compare_ranks_by_modularity_and_charges_for_noise():
+def test_compare_ranks_by_modularity_and_penalises_noise():
     cores = np.where(np.arange(120) % 40 < 30, np.arange(120) // 40, -1)
     candidates = {"cores": cores, "blocks": BLOCKS, "fine": "leiden:resolution=8", "short": BLOCKS[1:]}
     result = cv.compare(PLANTED, candidates, metric="graph", rng=0)

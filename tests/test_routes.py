@@ -13,7 +13,7 @@ from clustervet.engine import score, score_many
 from clustervet.indices import select
 from clustervet.inputs.partition import as_partition
 from clustervet.spaces import Space, as_space, coordinates
-from clustervet.summaries.ledger import Ledger
+from clustervet.summaries.distance_sums import DistanceSums
 from clustervet.summaries.neighbours import neighbours
 from clustervet.summaries.pruning import visit_nearest
 from clustervet.summaries.shapes import Shapes
@@ -117,12 +117,12 @@ def test_pruning_is_exact_for_awkward_clusters(seed):
     spread = rng.standard_t(3, (len(labels), d)) * rng.lognormal(size=(k, d))[labels] * (labels != 0)[:, None]
     X = spread + 25 * rng.normal(size=(k, d))[labels]
     weights = rng.integers(1, 4, len(X)) if seed % 3 == 0 else np.ones(len(X), int)
-    ledger = Ledger(as_partition(labels, weights=weights.astype(float)))
+    distance_sums = DistanceSums(as_partition(labels, weights=weights.astype(float)))
     rows = np.arange(0, len(X), 1 if seed < 8 else 3)
-    assert visit_nearest(as_space(X), ledger, rows)
+    assert visit_nearest(as_space(X), distance_sums, rows)
     expected = naive.silhouettes(naive.distances(X.repeat(weights, axis=0)), labels.repeat(weights))
     np.testing.assert_allclose(
-        Silhouettes.of(ledger).values[rows], expected[weights.cumsum()[rows] - 1], atol=1e-12
+        Silhouettes.of(distance_sums).values[rows], expected[weights.cumsum()[rows] - 1], atol=1e-12
     )
 
 
@@ -231,7 +231,7 @@ def test_no_bound_exceeds_its_mean_and_no_nearest_cluster_is_missed(seed):
     partition, rows = as_partition(labels, weights=weights.astype(float)), np.arange(0, len(X), 3)
     members = np.eye(partition.k)[labels] * weights[:, None]
     means = cdist(X[rows].astype(float), X.astype(float)) @ members / members.sum(axis=0)
-    likeliest, clusters, at, bounds = Shapes.of(as_space(X), partition).rivals(rows)
+    likeliest, clusters, at, bounds = Shapes.of(as_space(X), partition).alternatives(rows)
     assert (bounds <= means[at // 3, clusters]).all()
     means[np.arange(len(rows)), labels[rows]] = np.inf
     offered = np.eye(partition.k, dtype=bool)[likeliest]
@@ -255,7 +255,7 @@ def test_pruning_pays_on_wide_rows_of_weak_structure():
     X = (rng.normal(size=(3000, 300)) + 0.45 * rng.normal(size=(10, 300))[labels]) / np.sqrt(
         1 + np.arange(300) / 8
     )
-    ledger = Ledger(as_partition(labels))
-    assert visit_nearest(as_space(X), ledger, np.arange(3000))
+    distance_sums = DistanceSums(as_partition(labels))
+    assert visit_nearest(as_space(X), distance_sums, np.arange(3000))
     expected = naive.silhouettes(naive.distances(X), labels)
-    np.testing.assert_allclose(Silhouettes.of(ledger).values, expected, atol=1e-12)
+    np.testing.assert_allclose(Silhouettes.of(distance_sums).values, expected, atol=1e-12)

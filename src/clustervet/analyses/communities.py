@@ -34,7 +34,7 @@ class CommunityTest(NamedTuple):
 
     `clusters` has each one's `grade`, its `conductance` beside the `null_conductance`, the `pvalue` of that, and
     whether it has `lumped` others. `joined` are the pairs that are one community. `support` and `loose` are the shares
-    of the nodes with edges that are in tight communities, and in those like chance. `modularity` charges for noise.
+    of the nodes with edges that are in tight communities, and in those like chance. `modularity` penalises noise.
     """
 
     significance: Significance
@@ -55,8 +55,8 @@ def judge_communities(
     """
     found, significance, draws = _against_chance(space, method, rng)
     partition = partition or found
-    charged = _charged(space, partition.codes)
-    own = Communities(charged.volume[: partition.k], charged.cut[: partition.k])
+    penalised = _penalised(space, partition.codes)
+    own = Communities(penalised.volume[: partition.k], penalised.cut[: partition.k])
     chance = np.array([_leaks_like(own.volume, draw) for draw in draws])
     pvalues = np.array(
         [simulated_pvalue(-leak, -drawn) for leak, drawn in zip(_leaks(own), chance.T, strict=True)]
@@ -80,7 +80,7 @@ def judge_communities(
     support, loose = (float(np.mean(by_node == grade)) for grade in (TIGHT, LOOSE))
     table = Table(columns, "Communities")
     return CommunityTest(
-        significance, found, table, joined, support, loose, float(charged.modularities.sum())
+        significance, found, table, joined, support, loose, float(penalised.modularities.sum())
     )
 
 
@@ -92,20 +92,20 @@ def _against_chance(
     count = int(np.clip(2 * _EDGES_DRAWN // space.data.nnz, _FEWEST_DRAWS, _DRAWS))
     outcomes = replicates(partial(_on_null, as_null("degrees", space), method), count, rng, "Random graphs")
     draws = successes(outcomes, "random graphs", notes)
-    statistic, *values = (own.modularities.sum() for own in (_charged(space, found.codes), *draws))
+    statistic, *values = (own.modularities.sum() for own in (_penalised(space, found.codes), *draws))
     trial = Trial.of("degrees", index, statistic, np.array(values), count - len(draws))
     significance = significance_of(index, str(method), statistic, [trial], count, (space.n, space.n), notes)
     return found, significance, draws
 
 
-def _charged(space: Space, codes: Ints) -> Communities:
+def _penalised(space: Space, codes: Ints) -> Communities:
     """With each noise node on its own, so that leaving nodes out cuts no edges away."""
     return communities(space, as_partition(codes, noise="singletons"))
 
 
 def _on_null(draw: Null, method: Clusterer, rng: np.random.Generator) -> Communities:
     space = draw(rng)
-    return _charged(space, method.labels(space, rng))
+    return _penalised(space, method.labels(space, rng))
 
 
 def _leaks(sums: Communities) -> Floats:
@@ -163,7 +163,7 @@ def _lumped(space: Space, partition: Partition, found: Partition, rng: np.random
         if (inside := space.subset(members)).data.nnz:
             parts, test, draws = _against_chance(inside, as_clusterer("leiden"), rng)
             cut, by_chance = (
-                _charged(inside, parts.codes).cut.sum(),
+                _penalised(inside, parts.codes).cut.sum(),
                 np.mean([draw.cut.sum() for draw in draws]),
             )
             lumped[community] = test.statistic > test.null_distribution.max() and cut < _MINGLED * by_chance

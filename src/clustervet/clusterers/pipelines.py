@@ -15,7 +15,7 @@ from clustervet.spaces import Metric, Space
 from clustervet.spaces.choose import metric_name
 
 
-class Prepared(NamedTuple):
+class Unwrapped(NamedTuple):
     """A table, the clusterer to fit on it, its columns' names if they are known, and notes for the result."""
 
     X: Any
@@ -26,12 +26,12 @@ class Prepared(NamedTuple):
 
 def through_pipeline(
     X: Any, clusterer: Any, metric: Metric, params: Mapping[str, Any] = {}, columns: list[Any] | None = None
-) -> Prepared:
+) -> Unwrapped:
     """`X` after a pipeline's first steps, and the clusterer that does the rest. Anything else passes through.
 
     So does a table under a metric that measures its raw cells, such as Gower's.
     """
-    untouched = Prepared(X, clusterer, columns, [])
+    untouched = Unwrapped(X, clusterer, columns, [])
     if (
         clusterer is None
         or isinstance(X, Space)
@@ -58,7 +58,7 @@ def through_pipeline(
         names = _names_after(step, names)
     done = ", ".join(type(step).__name__ for step in steps)
     note = f"The rows are measured as the pipeline's clusterer sees them, after {done}."
-    return Prepared(X, replace(method, steps_done=len(steps)), names, [note])
+    return Unwrapped(X, replace(method, steps_done=len(steps)), names, [note])
 
 
 def selects_columns(clusterer: Any) -> bool:

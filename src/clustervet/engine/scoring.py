@@ -14,8 +14,8 @@ from clustervet.errors import Undefined
 from clustervet.indices import COLUMNS, Estimate, Index
 from clustervet.inputs.classes import labelled_share
 from clustervet.summaries.catalog import parameters
+from clustervet.summaries.distance_sums import MATRIX_CLUSTERS
 from clustervet.summaries.fuzzy import least_certain
-from clustervet.summaries.ledger import MATRIX_CLUSTERS
 from clustervet.summaries.pairs import PairSums, shared_sweep
 from clustervet.summaries.silhouettes import Silhouettes, is_linear
 
@@ -75,9 +75,9 @@ def score_many(cases: Sequence[Case], indices: Sequence[Index]) -> list[Scores]:
         if full or not ("silhouettes" in case or is_linear(case["space"], case["partition"]))
     ]
     if len(sharing) >= _SHARED_FROM:
-        ledgers = shared_sweep(sharing[0]["space"], [case["partition"] for case in sharing], full)
-        for case, ledger in zip(sharing, ledgers, strict=True):
-            case.known |= {"pairs": PairSums.of(ledger)} if full else {"silhouettes": Silhouettes.of(ledger)}
+        all_sums = shared_sweep(sharing[0]["space"], [case["partition"] for case in sharing], full)
+        for case, sums in zip(sharing, all_sums, strict=True):
+            case.known |= {"pairs": PairSums.of(sums)} if full else {"silhouettes": Silhouettes.of(sums)}
     return [score(case, indices) for case in cases]
 
 

@@ -14,7 +14,7 @@ from clustervet.files.reading import naming, source_name
 from clustervet.files.recognition import ID_NAME, LABEL_NAME, name_in_words
 from clustervet.files.roles import Roles, is_file
 from clustervet.files.single_cells import read_anndata
-from clustervet.files.table import Names, Table
+from clustervet.files.table import Names, RawTable
 from clustervet.inputs import annotated
 
 _NOUNS = {"describe": "description", "embedding": "embedding"}
@@ -44,7 +44,7 @@ def read_companion(roles: Roles, wanted: Names | None, file: str | Path | None, 
     return _frame(other, columns, rows)
 
 
-def _of_cells(table: Table, file: str | Path, role: str) -> Any:
+def _of_cells(table: RawTable, file: str | Path, role: str) -> Any:
     """The genes of an .h5ad file, or its picture."""
     cells = read_anndata(Path(file), None)
     with naming(file):
@@ -54,18 +54,18 @@ def _of_cells(table: Table, file: str | Path, role: str) -> Any:
     return _take(cells.embedding if role == "embedding" else cells.adata, rows)
 
 
-def _measures(table: Table, j: int, role: str) -> bool:
+def _measures(table: RawTable, j: int, role: str) -> bool:
     name = name_in_words(table.header[j]) if table.header else "-"
     return not (not name or ID_NAME.fullmatch(name) or LABEL_NAME.fullmatch(name)) and not (
         role == "embedding" and _is_words(table, j)
     )
 
 
-def _is_words(table: Table, j: int) -> bool:
+def _is_words(table: RawTable, j: int) -> bool:
     return NumberReader(table).read(j) is None
 
 
-def _frame(table: Table, columns: list[int], rows: Ints) -> Any:
+def _frame(table: RawTable, columns: list[int], rows: Ints) -> Any:
     import pandas as pd
 
     reader = NumberReader(table)

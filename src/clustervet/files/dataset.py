@@ -6,7 +6,7 @@ from typing import Any
 
 from clustervet.arrays import Array, Floats, Ints
 from clustervet.display import counted
-from clustervet.files.table import Cells, Table, listed, tidy
+from clustervet.files.table import Cells, RawTable, listed, tidy
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Dataset:
     inputs: tuple[Path, ...]
     record: Record
     row_key: tuple[str, Cells] = field(repr=False)  # an identifier's name and cells, or "line" and numbers
-    table: Table | None = field(repr=False)
+    table: RawTable | None = field(repr=False)
 
     @property
     def features(self) -> list[str]:

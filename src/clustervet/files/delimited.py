@@ -29,7 +29,7 @@ from clustervet.files.separators import (
     may_name_rows,
     without_long_cells,
 )
-from clustervet.files.table import Cells, Dialect, Table
+from clustervet.files.table import Cells, Dialect, RawTable
 from clustervet.files.weka import ARFF_START, read_arff
 
 BLOCK = 2**21
@@ -40,7 +40,7 @@ _NOT_LATIN = re.compile(rb"[\xa1-\xff]{3,}|(?<![A-Za-z])[\xc0-\xff]{2}(?![A-Za-z
 _reading = threading.Lock()
 
 
-def read_delimited(stream: BinaryIO, dialect: Dialect) -> Table:
+def read_delimited(stream: BinaryIO, dialect: Dialect) -> RawTable:
     sample, lines = _scan(stream)
     encoding = dialect.encoding or _encoding(sample)
     try:
@@ -92,7 +92,9 @@ def _long_cells() -> Iterator[None]:
             csv.field_size_limit(before)
 
 
-def _read(stream: BinaryIO, encoding: str, dialect: Dialect, lines: int, doubled_tabs: bool = False) -> Table:
+def _read(
+    stream: BinaryIO, encoding: str, dialect: Dialect, lines: int, doubled_tabs: bool = False
+) -> RawTable:
     stream.seek(0)
     text = io.TextIOWrapper(stream, encoding, newline="")
     block, separator = _block(text), dialect.separator

@@ -23,7 +23,7 @@ from clustervet.files.recognition import (
     is_whole,
     name_in_words,
 )
-from clustervet.files.table import Cells, Table, listed, quoted
+from clustervet.files.table import Cells, RawTable, listed, quoted
 from clustervet.inputs.copies import label_copies
 
 MIXED_METRICS = ("gower", "hamming", "jaccard")
@@ -37,7 +37,7 @@ _MOST_AMOUNTS = 20  # each costs as much to read as a feature
 
 
 @dataclass
-class Choice:
+class Selection:
     """Columns by position. Features of any kind are floats: a category is its code, and NaN is missing."""
 
     values: dict[int, Floats] = field(default_factory=dict)
@@ -51,13 +51,13 @@ class Choice:
 
 
 class Chooser:
-    """Sorts the columns of a table into a `Choice`. Columns that the user named are never second-guessed."""
+    """Sorts the columns of a table into a `Selection`. Columns that the user named are never second-guessed."""
 
-    def __init__(self, table: Table, metric: str, named: set[int], categorical: list[int]) -> None:
+    def __init__(self, table: RawTable, metric: str, named: set[int], categorical: list[int]) -> None:
         self.table, self.metric, self.named, self.categorical = table, metric, named, categorical
-        self.reader, self.choice = NumberReader(table), Choice()
+        self.reader, self.choice = NumberReader(table), Selection()
 
-    def choose(self, columns: list[int], unwanted: list[int], labellings: list[Categories]) -> Choice:
+    def choose(self, columns: list[int], unwanted: list[int], labellings: list[Categories]) -> Selection:
         in_doubt = set(columns) - self.named
         for j in sorted(in_doubt.intersection(self.table.roles)):
             self._leave_out(j, self.table.roles[j])

@@ -17,7 +17,7 @@ from clustervet.files.labels import Categories, as_categories, as_classes, as_la
 from clustervet.files.matching import as_keys
 from clustervet.files.numbers import NumberReader
 from clustervet.files.reading import input_path, naming, read_table, source_name
-from clustervet.files.table import Cells, Dialect, Names, Table, listed, quoted
+from clustervet.files.table import Cells, Dialect, Names, RawTable, listed, quoted
 from clustervet.inputs.adjacency import adjacency_of_edges
 
 _WEIGHT = re.compile(r"(?i)weights?|w|value|count|strength")
@@ -86,11 +86,11 @@ def load_graph(
         inputs=tuple(map(input_path, [path, *(own.path for own in (*clusterings, *classes))])),
         record=record,
         row_key=("node", nodes),
-        table=Table(table.format, ["node"], rows + 1, [nodes], header=["node"], encoding=table.encoding),
+        table=RawTable(table.format, ["node"], rows + 1, [nodes], header=["node"], encoding=table.encoding),
     )
 
 
-def _of_table(table: Table, features: Names) -> _Graph:
+def _of_table(table: RawTable, features: Names) -> _Graph:
     from scipy.sparse import csr_array
 
     width = len(table.names)
@@ -108,7 +108,7 @@ def _of_table(table: Table, features: Names) -> _Graph:
     return _Graph(csr_array(matrix), _distinct(as_keys(names)), columns, is_ordered=True)
 
 
-def _of_edges(table: Table, features: Names) -> _Graph:
+def _of_edges(table: RawTable, features: Names) -> _Graph:
     columns = table.find(features, "--features") or _edge_columns(table)
     if len(columns) not in (2, 3):
         raise InputError(
@@ -128,7 +128,7 @@ def _of_edges(table: Table, features: Names) -> _Graph:
     return _Graph(adjacency, nodes, columns, is_ordered=numbered is not None)
 
 
-def _edge_columns(table: Table) -> list[int]:
+def _edge_columns(table: RawTable) -> list[int]:
     """By their names; or the first two, with the third as weights if it is the last and has no name."""
     source, target, weight = (
         [j for j, name in enumerate(table.names) if pattern.fullmatch(name)][:1]

@@ -17,7 +17,7 @@ from clustervet.errors import InputError
 from clustervet.files.dataset import Dataset
 from clustervet.files.labels import as_text
 from clustervet.files.numbers import SYMBOLS
-from clustervet.files.table import Cells, Table
+from clustervet.files.table import Cells, RawTable
 from clustervet.files.writing import Inputs, check_destination, whole_file
 
 ENDINGS = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz", ".parquet")
@@ -96,7 +96,9 @@ def save_labels(
     return name
 
 
-def _write_text(stream: BinaryIO, header: list[str], columns: list[Cells], table: Table, ending: str) -> None:
+def _write_text(
+    stream: BinaryIO, header: list[str], columns: list[Cells], table: RawTable, ending: str
+) -> None:
     """In the manner of the input, so that the program that saved it opens the copy."""
     separator = (
         "\t" if ending.removesuffix(".gz").endswith(".tsv") else ";" if table.separator == ";" else ","

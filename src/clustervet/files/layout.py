@@ -12,7 +12,7 @@ from clustervet.files import orange
 from clustervet.files.grid import Grid
 from clustervet.files.header import find_edge_header, find_header, is_square
 from clustervet.files.numbers import flags, is_word
-from clustervet.files.table import Cells, Dialect, Table, distinct_names, listed, quoted
+from clustervet.files.table import Cells, Dialect, RawTable, distinct_names, listed, quoted
 
 HEAD_ROWS, HEAD_COLUMNS = 200, 100
 TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|mean|average|gesamt|summe|somme|totale?|moyenne)\W*", re.I)
@@ -22,7 +22,7 @@ class Ragged(InputError):
     """Rows of unequal widths."""
 
 
-def lay_out(grid: Grid, dialect: Dialect, unit: str, row_names: bool = False) -> Table:
+def lay_out(grid: Grid, dialect: Dialect, unit: str, row_names: bool = False) -> RawTable:
     """With `row_names`, a header that is one name short lacks its first, as R and pandas print it."""
     if not grid.count:
         raise InputError("it holds no rows of data")
@@ -45,7 +45,7 @@ def lay_out(grid: Grid, dialect: Dialect, unit: str, row_names: bool = False) ->
     header = header and header[:used]
     names = distinct_names([re.sub(r"^#\s*(?=\S)", "", header[0]), *header[1:]] if header else [""] * used)
     cells = [grid.column(j)[body] for j in range(used)]
-    table = Table("", names, lines[body].copy(), cells, unit=unit, header=header, laid_out=True)
+    table = RawTable("", names, lines[body].copy(), cells, unit=unit, header=header, laid_out=True)
     if declared:
         orange.declare(table, *declared)
     table.notes += _left_out(columns, lines, range(start if at is None else at), unit, "above the table")
@@ -67,7 +67,7 @@ def _left_out(columns: list[Cells], lines: Ints, rows: range, unit: str, where: 
     return [f"Left out {counted(len(rows), unit)} {where}: {unit} {listed(lines[rows])} ({first})."]
 
 
-def _subtotals(table: Table) -> list[str]:
+def _subtotals(table: RawTable) -> list[str]:
     """Amid the data, "Total" may as well be a name, so the row stays and the user is told."""
     lines = table.lines[flags(pc.match_substring_regex(table.columns[0], r"(?i)^(sub-?)?total\b| total$"))]
     if not len(lines):

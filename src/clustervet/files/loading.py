@@ -10,7 +10,7 @@ import pyarrow as pa
 from clustervet.errors import InputError
 from clustervet.files.companions import of_rows, read_companion
 from clustervet.files.dataset import Dataset, Record
-from clustervet.files.features import Choice, Chooser
+from clustervet.files.features import Chooser, Selection
 from clustervet.files.graph import load_graph
 from clustervet.files.labels import Categories, as_classes, as_labels, as_text
 from clustervet.files.matrix import build_matrix
@@ -20,7 +20,7 @@ from clustervet.files.reading import input_path, naming, read_table, source_name
 from clustervet.files.roles import Roles
 from clustervet.files.series import build_series
 from clustervet.files.single_cells import read_cells
-from clustervet.files.table import Cells, Names, Table, listed
+from clustervet.files.table import Cells, Names, RawTable, listed
 
 
 def load(
@@ -221,7 +221,7 @@ def load(
 
 
 def _choose(
-    table: Table,
+    table: RawTable,
     labellings: list[Categories],
     taken: dict[int, str],
     features: Names,
@@ -230,14 +230,14 @@ def _choose(
     include: Names,
     metric: str,
     keep_amounts: bool,
-) -> tuple[Choice, list[int]]:
+) -> tuple[Selection, list[int]]:
     """The choice of columns, and the positions of the features."""
     every = range(len(table.names))
     named = table.find(features, "--features")
     left_out = dict.fromkeys(set(every).difference(named) if named else (), "not in --features")
     left_out |= dict.fromkeys(table.find(exclude, "--exclude"), "--exclude") | taken
     columns = [j for j in named or every if j not in left_out]
-    choice, codes = Choice(), table.find(categorical, "--categorical")
+    choice, codes = Selection(), table.find(categorical, "--categorical")
     if table.matrix is None or codes:
         included = [include] if isinstance(include, str) else include
         chooser = Chooser(
@@ -251,7 +251,7 @@ def _choose(
     return choice, columns
 
 
-def _no_features(table: Table, choice: Choice) -> InputError:
+def _no_features(table: RawTable, choice: Selection) -> InputError:
     reasons = ", ".join(
         f"{listed([table.names[j]])} ({why})" for j, why in sorted(choice.left_out.items())[:6]
     )
@@ -260,7 +260,7 @@ def _no_features(table: Table, choice: Choice) -> InputError:
     )
 
 
-def _row_key(table: Table, identifier: int | None) -> tuple[str, Cells]:
+def _row_key(table: RawTable, identifier: int | None) -> tuple[str, Cells]:
     if identifier is None:
         return table.unit, pa.array(table.lines)
     unnamed = not (table.header and table.header[identifier].strip())

@@ -15,7 +15,7 @@ from clustervet.display import counted
 from clustervet.errors import InputError
 from clustervet.files.labels import as_text
 from clustervet.files.recognition import ID_NAME, SURE_RUN, name_in_words
-from clustervet.files.table import Cells, Table, listed, quoted
+from clustervet.files.table import Cells, RawTable, listed, quoted
 
 _SAMPLE = 50  # rows, which rule out nearly every pair of columns
 # What pandas, R and databases call the rows' numbers, in words.
@@ -34,7 +34,7 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class _Column:
-    table: Table
+    table: RawTable
     at: int
 
     @property
@@ -115,7 +115,7 @@ class _Pair(NamedTuple):
         )
 
 
-def match_rows(table: Table, other: Table, labels: list[int]) -> Match:
+def match_rows(table: RawTable, other: RawTable, labels: list[int]) -> Match:
     """`labels` are the columns of `other` that are known to be no identifiers."""
     ours = [_Column(table, j) for j in range(len(table.columns))]
     theirs = [_Column(other, j) for j in range(len(other.names)) if j not in labels and len(other.names) > 1]
@@ -128,13 +128,13 @@ def match_rows(table: Table, other: Table, labels: list[int]) -> Match:
         _refuse_shuffled_numbers(theirs)
     if not pairs:
         return Match(_in_order(table, other))
-    first, *rivals = (pair for pair in pairs if pair.strength == best)
+    first, *equals = (pair for pair in pairs if pair.strength == best)
     rows = _rows(first)
-    for rival in rivals:
-        if not np.array_equal(rows, _rows(rival)):
+    for equal in equals:
+        if not np.array_equal(rows, _rows(equal)):
             raise InputError(
                 f"its rows match the table's in two ways: {first.theirs.name} with {first.ours.name}, and "
-                f"{rival.theirs.name} with {rival.ours.name}; give the identifier one name in both files"
+                f"{equal.theirs.name} with {equal.ours.name}; give the identifier one name in both files"
             )
     return Match(rows, first.ours.at, first.theirs.at)
 
@@ -212,7 +212,7 @@ def _refuse_shuffled_numbers(theirs: list[_Column]) -> None:
             )
 
 
-def _in_order(table: Table, other: Table) -> Ints:
+def _in_order(table: RawTable, other: RawTable) -> Ints:
     if len(other) != len(table):
         header = f" below the header {listed(other.header)}" if other.header else ""
         raise InputError(

@@ -7,8 +7,8 @@ import numpy as np
 from clustervet.arrays import Array, Bools, Floats, Ints
 from clustervet.display import counted
 from clustervet.errors import InputError
-from clustervet.files.features import MIXED_METRICS, Choice
-from clustervet.files.table import Table, listed, quoted
+from clustervet.files.features import MIXED_METRICS, Selection
+from clustervet.files.table import RawTable, listed, quoted
 from clustervet.inputs.preparation import Scaler, filling_note, median_of, scaling_note
 from clustervet.runtime.blocks import slices
 
@@ -16,8 +16,8 @@ BLOCK_CELLS = 2**20
 
 
 def build_matrix(
-    table: Table,
-    choice: Choice,
+    table: RawTable,
+    choice: Selection,
     columns: list[int],
     unlabelled: Bools,
     metric: str,
@@ -63,7 +63,7 @@ def build_matrix(
 
 
 def _settle_gaps(
-    X: Array, table: Table, choice: Choice, columns: list[int], metric: str, missing: str | None
+    X: Array, table: RawTable, choice: Selection, columns: list[int], metric: str, missing: str | None
 ) -> tuple[Array, list[int], Bools]:
     """Do as the user chose about missing cells. Also returns the rows to drop."""
     in_row, in_column = _find_gaps(X, table, columns)
@@ -95,7 +95,7 @@ def _settle_gaps(
     return X, columns, np.zeros_like(in_row)
 
 
-def _nominal(choice: Choice, columns: list[int]) -> Bools:
+def _nominal(choice: Selection, columns: list[int]) -> Bools:
     return np.array([j in choice.levels or j in choice.booleans for j in columns])
 
 
@@ -117,7 +117,7 @@ def _take_columns(X: Any, columns: list[int]) -> Any:
     return X if len(columns) == X.shape[1] else X[:, columns[0] : columns[-1] + 1]
 
 
-def _find_gaps(X: Array, table: Table, columns: list[int]) -> tuple[Bools, Ints]:
+def _find_gaps(X: Array, table: RawTable, columns: list[int]) -> tuple[Bools, Ints]:
     """Which rows have a missing cell, and how many each column has. An infinite cell is an error."""
     in_row, in_column = np.zeros(len(X), dtype=bool), np.zeros(X.shape[1], dtype=np.int64)
     for rows in _blocks(X):
@@ -132,7 +132,7 @@ def _find_gaps(X: Array, table: Table, columns: list[int]) -> tuple[Bools, Ints]
     return in_row, in_column
 
 
-def _refuse_gaps(X: Array, table: Table, columns: list[int], in_row: Bools, in_column: Ints) -> InputError:
+def _refuse_gaps(X: Array, table: RawTable, columns: list[int], in_row: Bools, in_column: Ints) -> InputError:
     row = int(in_row.argmax())
     return InputError(
         f"{table.place(row, columns[int(np.isnan(X[row]).argmax())])} has no value "
@@ -143,7 +143,7 @@ def _refuse_gaps(X: Array, table: Table, columns: list[int], in_row: Bools, in_c
     )
 
 
-def _check_no_total(X: Array, table: Table) -> None:
+def _check_no_total(X: Array, table: RawTable) -> None:
     """A last row that is the sum of the others, whatever it is called, is no observation."""
     above = X[:-1]
     with np.errstate(over="ignore", invalid="ignore"):  # a sum past the largest float is no row
@@ -168,7 +168,7 @@ def _filled(X: Array, nominal: Bools) -> Floats:
     return X
 
 
-def _scaled(X: Array, how: str, choice: Choice, columns: list[int]) -> Floats:
+def _scaled(X: Array, how: str, choice: Selection, columns: list[int]) -> Floats:
     X = np.array(X, dtype=np.float64)
     for j in np.flatnonzero(~_nominal(choice, columns)).tolist():
         scaler = Scaler.of(X[:, j], how)
@@ -177,7 +177,7 @@ def _scaled(X: Array, how: str, choice: Choice, columns: list[int]) -> Floats:
     return X
 
 
-def _as_frame(X: Floats, columns: list[int], names: list[str], choice: Choice) -> Any:
+def _as_frame(X: Floats, columns: list[int], names: list[str], choice: Selection) -> Any:
     """The features as a pandas frame whose dtypes tell numbers, booleans and categories apart."""
     import pandas as pd
 

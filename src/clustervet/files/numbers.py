@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from clustervet.arrays import Bools, Floats
 from clustervet.errors import InputError
-from clustervet.files.table import Cells, Table, quoted
+from clustervet.files.table import Cells, RawTable, quoted
 
 MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "?", ".", "-"})
 SYMBOLS = "$€£¥₹%"
@@ -67,7 +67,7 @@ class Numbers:
 class NumberReader:
     """Reads the columns of one table, which settle for each other what 1,234 and 1.234 mean."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: RawTable) -> None:
         self.table = table
         self.missing_words = {""}  # those met in numeric columns
         self.decimal_commas = False

@@ -3,7 +3,7 @@
 import re
 
 from clustervet.files.numbers import is_number
-from clustervet.files.table import Table
+from clustervet.files.table import RawTable
 
 _TYPE = re.compile(r"c|d|s|t|continuous|discrete|string|text|time|(\S+ )+\S+|")
 _ROLE = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S*) ?)*")
@@ -25,7 +25,7 @@ def declarations(rows: list[list[str]]) -> list[list[str]]:
     return [types, *roles] if sure else []
 
 
-def declare(table: Table, types: list[str], roles: list[str] | None = None) -> None:
+def declare(table: RawTable, types: list[str], roles: list[str] | None = None) -> None:
     """Enter what the rows say of the columns."""
     table.nominal = {j for j, kind in enumerate(types) if kind not in ("c", "continuous", "t", "time", "")}
     for j, cell in enumerate((roles or [])[: len(table.names)]):

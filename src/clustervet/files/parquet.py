@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustervet.files.limits import check_limit, check_shape
-from clustervet.files.table import Cells, Table, distinct_names
+from clustervet.files.table import Cells, RawTable, distinct_names
 
 
-def read_parquet(stream: BinaryIO) -> Table:
+def read_parquet(stream: BinaryIO) -> RawTable:
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(stream)
@@ -26,7 +26,7 @@ def read_parquet(stream: BinaryIO) -> Table:
     named = [pair for column in zip(data.column_names, data.columns, strict=True) for pair in _flat(*column)]
     named += [(name, cells) for name, cells in index.items() if cells is not None]
     header, columns = [name for name, _ in named], [cells for _, cells in named]
-    table = Table("Parquet", distinct_names(header), np.arange(1, len(data) + 1), columns, header=header)
+    table = RawTable("Parquet", distinct_names(header), np.arange(1, len(data) + 1), columns, header=header)
     table.roles = {j: "identifier" for j, name in enumerate(header) if name in index}
     return table
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.errors import InputError
-from clustervet.files.features import Choice
-from clustervet.files.table import Names, Table, listed
+from clustervet.files.features import Selection
+from clustervet.files.table import Names, RawTable, listed
 from clustervet.inputs.places import coordinate_named, could_be_radians
 
 _MOST_DEGREES = {"latitude": 90, "longitude": 360}
 
 
-def place_columns(table: Table, features: Names, left_out: set[int]) -> list[str]:
+def place_columns(table: RawTable, features: Names, left_out: set[int]) -> list[str]:
     """The two columns, latitude first: by their names, or else in the order given."""
     offered = table.find(features, "--features") or range(len(table.names))
     names = [table.names[j] for j in offered if j not in left_out]
@@ -27,7 +27,7 @@ def place_columns(table: Table, features: Names, left_out: set[int]) -> list[str
     return names[::-1] if names[0] in longitudes or names[1] in latitudes else names
 
 
-def in_radians(X: Any, table: Table, choice: Choice, rows: Ints, columns: list[int]) -> Floats:
+def in_radians(X: Any, table: RawTable, choice: Selection, rows: Ints, columns: list[int]) -> Floats:
     """Places that could all be radians are taken as such: as degrees, they would lie on the open sea."""
     if len(columns) != 2 or not isinstance(X, np.ndarray):
         raise InputError(

@@ -19,7 +19,7 @@ from clustervet.files.delimited import BLOCK, read_delimited
 from clustervet.files.limits import check_limit
 from clustervet.files.parquet import read_parquet
 from clustervet.files.statistical import read_statistical, statistical_format
-from clustervet.files.table import Cells, Dialect, Table, brief
+from clustervet.files.table import Cells, Dialect, RawTable, brief
 from clustervet.files.workbook import read_workbook
 
 STDIN = "-"
@@ -45,7 +45,7 @@ def naming(path: str | Path) -> Iterator[None]:
         raise InputError(f"{source_name(path)}: {error}") from None
 
 
-def read_table(path: str | Path, dialect: Dialect) -> Table:
+def read_table(path: str | Path, dialect: Dialect) -> RawTable:
     try:
         with _open(path) as stream:
             table = _read(stream, dialect)
@@ -87,7 +87,7 @@ def _in_memory(stream: BinaryIO) -> BinaryIO:
     return copy
 
 
-def _read(stream: BinaryIO, dialect: Dialect) -> Table:
+def _read(stream: BinaryIO, dialect: Dialect) -> RawTable:
     size = stream.seek(0, io.SEEK_END)
     stream.seek(0)
     magic = stream.read(16)
@@ -106,7 +106,7 @@ def _read(stream: BinaryIO, dialect: Dialect) -> Table:
         raise _damaged(error) from None
 
 
-def _read_binary(stream: BinaryIO, magic: bytes, dialect: Dialect) -> Table:
+def _read_binary(stream: BinaryIO, magic: bytes, dialect: Dialect) -> RawTable:
     if magic.startswith(_NPY):
         return _read_npy(stream, dialect.series)
     if kind := statistical_format(magic):
@@ -118,7 +118,7 @@ def _read_binary(stream: BinaryIO, magic: bytes, dialect: Dialect) -> Table:
     return read_workbook(stream, dialect)
 
 
-def _read_npy(stream: BinaryIO, series: bool) -> Table:
+def _read_npy(stream: BinaryIO, series: bool) -> RawTable:
     if isinstance(stream, io.BytesIO):
         matrix = np.load(stream, allow_pickle=False)
     else:
@@ -138,7 +138,7 @@ def _read_npy(stream: BinaryIO, series: bool) -> Table:
     return table
 
 
-def _read_sparse(stream: BinaryIO) -> Table:
+def _read_sparse(stream: BinaryIO) -> RawTable:
     from scipy.sparse import csr_array, load_npz
 
     check_limit(sum(member.file_size for member in zipfile.ZipFile(stream).infolist()), "bytes")
@@ -152,8 +152,8 @@ def _read_sparse(stream: BinaryIO) -> Table:
     return _matrix_table("sparse matrix", matrix)
 
 
-def _matrix_table(kind: str, matrix: Cells) -> Table:
+def _matrix_table(kind: str, matrix: Cells) -> RawTable:
     rows, columns = matrix.shape
     if not rows * columns:
         raise InputError("it holds no rows of data")
-    return Table(kind, [f"column {j + 1}" for j in range(columns)], np.arange(1, rows + 1), matrix=matrix)
+    return RawTable(kind, [f"column {j + 1}" for j in range(columns)], np.arange(1, rows + 1), matrix=matrix)

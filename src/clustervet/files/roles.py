@@ -15,7 +15,7 @@ from clustervet.files.labels import Categories, as_categories, as_text, lookalik
 from clustervet.files.matching import match_rows
 from clustervet.files.numbers import NumberReader, is_text, is_word
 from clustervet.files.reading import naming, read_table, source_name
-from clustervet.files.table import Dialect, Names, Table, distinct_names, listed, quoted
+from clustervet.files.table import Dialect, Names, RawTable, distinct_names, listed, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Roles:
     """Gathers the columns that say which group a row is in, and what the record should say of them."""
 
-    def __init__(self, path: str | Path, table: Table, encoding: str | None) -> None:
+    def __init__(self, path: str | Path, table: RawTable, encoding: str | None) -> None:
         self.table, self.encoding = table, encoding
         self.files = [path]
         self.taken: dict[int, str] = {}  # columns of the table, with their role
@@ -121,7 +121,7 @@ class Roles:
         )
         return not (pc.any(fractions).as_py() or any(map(self.table.matches, besides)))
 
-    def read_beside(self, path: str | Path) -> Table:
+    def read_beside(self, path: str | Path) -> RawTable:
         """With the first row taken as a header or as data, whichever gives each row of the table one."""
         other = read_table(path, Dialect(encoding=self.encoding, rows=len(self.table)))
         spare, header = len(other) - len(self.table), other.header
@@ -144,7 +144,7 @@ class Roles:
         return any(pc.any(pc.is_in(cells, wanted)).as_py() for cells in self.table.columns if is_text(cells))
 
 
-def _label_column(other: Table, key: int | None, role: str) -> list[int]:
+def _label_column(other: RawTable, key: int | None, role: str) -> list[int]:
     """The one column that does more than name the rows."""
     columns = [j for j in range(len(other.names)) if j != key]
     if len(columns) > 1:

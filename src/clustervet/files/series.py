@@ -5,12 +5,12 @@ import numpy as np
 from clustervet.arrays import Bools, Floats, Ints
 from clustervet.display import counted
 from clustervet.errors import InputError
-from clustervet.files.features import Choice
-from clustervet.files.table import Table, listed
+from clustervet.files.features import Selection
+from clustervet.files.table import RawTable, listed
 
 
 def build_series(
-    table: Table, choice: Choice, columns: list[int], unlabelled: Bools, drop: bool
+    table: RawTable, choice: Selection, columns: list[int], unlabelled: Bools, drop: bool
 ) -> tuple[Floats, Ints]:
     """The series, and their rows in the table. With `drop`, one that has a gap inside is left out."""
     if choice.values:

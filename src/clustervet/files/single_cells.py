@@ -11,7 +11,7 @@ from clustervet.errors import InputError
 from clustervet.files.matching import match_rows
 from clustervet.files.numbers import NumberReader
 from clustervet.files.reading import naming, read_table
-from clustervet.files.table import Cells, Dialect, Table, distinct_names, listed
+from clustervet.files.table import Cells, Dialect, RawTable, distinct_names, listed
 from clustervet.inputs import annotated
 from clustervet.inputs.points import as_frame
 
@@ -23,8 +23,8 @@ _OTHER_ASSAYS = ("antibody_capture_", "crispr_", "custom_", "antigen_capture_", 
 class SingleCells:
     """`table` names the cells and holds their labels; `features` is a matrix with a row for each."""
 
-    table: Table
-    features: Table
+    table: RawTable
+    features: RawTable
     files: list[Path]
     representation: str = ""
     metric: str | None = None
@@ -45,14 +45,14 @@ def read_anndata(path: Path, name: str | None) -> SingleCells:
     found = annotated.representation(adata, name if name in ("X", *adata.obsm) else None)
     header = [adata.obs.index.name or "", *map(str, adata.obs.columns)]
     columns = [_cells(adata.obs_names), *(_cells(column) for _, column in adata.obs.items())]
-    table = Table("AnnData", distinct_names(header), np.arange(1, adata.n_obs + 1), columns, header=header)
+    table = RawTable("AnnData", distinct_names(header), np.arange(1, adata.n_obs + 1), columns, header=header)
     table.notes.append(found.note)
     if (frame := as_frame(found.X)) is not None:
         matrix, names = frame.to_numpy(), list(map(str, frame.columns))
     else:
         matrix = found.X.tocsr()
         names = [f"{found.name} {j + 1}" for j in range(matrix.shape[1])]
-    features = Table("AnnData", distinct_names(names), table.lines, matrix=matrix, header=names)
+    features = RawTable("AnnData", distinct_names(names), table.lines, matrix=matrix, header=names)
     return SingleCells(table, features, [path], found.name, found.metric, adata, annotated.picture(adata))
 
 
@@ -70,11 +70,11 @@ def _read_folder(folder: Path) -> SingleCells:
         )
     with naming(components[0]):
         scores = read_table(components[0], Dialect())
-        features = Table(
+        features = RawTable(
             "Cell Ranger", scores.names[1:], scores.lines, matrix=_numbers(scores), unit=scores.unit
         )
     names = [scores.names[0], *(file.parent.name.removeprefix(_GENES) for file in clusterings)]
-    table = Table("Cell Ranger", distinct_names(names), scores.lines, scores.columns[:1], header=names)
+    table = RawTable("Cell Ranger", distinct_names(names), scores.lines, scores.columns[:1], header=names)
     for file in clusterings:
         other, rows = _beside(table, file)
         table.columns.append(other.cells(-1).take(rows))
@@ -100,13 +100,13 @@ def _found(folder: Path, under: str, name: str) -> list[Path]:
     return sorted(kept, key=lambda file: (len(file.parent.name), file))
 
 
-def _beside(table: Table, file: Path) -> tuple[Table, Any]:
+def _beside(table: RawTable, file: Path) -> tuple[RawTable, Any]:
     with naming(file):
         other = read_table(file, Dialect(rows=len(table)))
         return other, match_rows(table, other, list(range(1, len(other.names)))).rows
 
 
-def _numbers(table: Table) -> Any:
+def _numbers(table: RawTable) -> Any:
     """All columns but the first, which holds the barcodes."""
     reader = NumberReader(table)
     columns = [reader.read(j) for j in range(1, len(table.names))]

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from clustervet.errors import InputError
 from clustervet.files.limits import check_shape
-from clustervet.files.table import Table, distinct_names, listed
+from clustervet.files.table import RawTable, distinct_names, listed
 
 # Each format's first bytes, and pyreadstat's function for it.
 _FORMATS = {
@@ -24,7 +24,7 @@ def statistical_format(magic: bytes) -> str | None:
     return next((name for name, (start, _) in _FORMATS.items() if re.match(start, magic)), None)
 
 
-def read_statistical(stream: BinaryIO, kind: str) -> Table:
+def read_statistical(stream: BinaryIO, kind: str) -> RawTable:
     """Values that the file declares missing are missing, and a column whose values all have labels is a category."""
     try:
         import pyreadstat
@@ -37,7 +37,7 @@ def read_statistical(stream: BinaryIO, kind: str) -> Table:
     frame, about = read(stream)
     header = list(frame.columns)
     columns = [pa.array(frame[name], from_pandas=True) for name in header]
-    table = Table(kind, distinct_names(header), np.arange(1, len(frame) + 1), columns, header=header)
+    table = RawTable(kind, distinct_names(header), np.arange(1, len(frame) + 1), columns, header=header)
     partly = [
         table.names[j]
         for j, name in enumerate(header)
@@ -48,7 +48,7 @@ def read_statistical(stream: BinaryIO, kind: str) -> Table:
     return table
 
 
-def _take_labels(table: Table, j: int, labels: dict[Any, str]) -> bool:
+def _take_labels(table: RawTable, j: int, labels: dict[Any, str]) -> bool:
     """Put the labels in place of a column's codes. False if only some have one, as at the two ends of a scale."""
     codes = table.columns[j]
     distinct = codes.unique()

@@ -36,7 +36,7 @@ class Dialect:
 
 
 @dataclass
-class Table:
+class RawTable:
     """Named columns of cells as typed, or one matrix, with the place of each row in the file."""
 
     format: str
@@ -91,8 +91,8 @@ class Table:
         if len(found) == 1:
             return found
         if found:
-            rivals = listed(self.names[j] for j in found)
-            raise InputError(f"{flag} {quoted(item)} could mean {rivals}; spell it exactly")
+            meanings = listed(self.names[j] for j in found)
+            raise InputError(f"{flag} {quoted(item)} could mean {meanings}; spell it exactly")
         if "," in item:
             return self.find([part for part in item.split(",") if part.strip()], flag)
         ends = [self.matches(end) for end in item.split(":")]

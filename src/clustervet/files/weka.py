@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from clustervet.errors import InputError
 from clustervet.files.limits import check_shape
-from clustervet.files.table import Table, brief, distinct_names
+from clustervet.files.table import RawTable, brief, distinct_names
 
 ARFF_START = re.compile(r"(\s*+%[^\r\n]*+)*+\s*@relation\b", re.I)
 # The library has no dates, and would cut fractions off "integers", which Weka reads as any other number.
@@ -15,7 +15,7 @@ _INTEGER = re.compile(r"(?im)^([ \t]*@attribute.*[ \t])(?:integer|real|numeric)(
 _DATE = re.compile(r"(?im)^([ \t]*@attribute[ \t]+(?:'.*?'|\".*?\"|\S+)[ \t]+)date\b.*$")
 
 
-def read_arff(text: str) -> Table:
+def read_arff(text: str) -> RawTable:
     import arff
 
     text = text.replace("\r\n", "\n").replace("\t", " ")
@@ -27,6 +27,6 @@ def read_arff(text: str) -> Table:
         raise InputError(f"cannot be read as ARFF ({reason}); correct it") from None
     header, rows = [name for name, _ in content["attributes"]], content["data"]
     columns = [pa.array(cells) for cells in zip(*rows, strict=True)]
-    table = Table("ARFF", distinct_names(header), np.arange(1, len(rows) + 1), columns, header=header)
+    table = RawTable("ARFF", distinct_names(header), np.arange(1, len(rows) + 1), columns, header=header)
     table.nominal = {j for j, (_, kind) in enumerate(content["attributes"]) if kind != "NUMERIC"}
     return table

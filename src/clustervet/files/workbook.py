@@ -13,13 +13,13 @@ from clustervet.errors import InputError
 from clustervet.files.grid import Grid
 from clustervet.files.layout import lay_out
 from clustervet.files.limits import LIMITS, check_limit
-from clustervet.files.table import Dialect, Table, brief, listed, quoted
+from clustervet.files.table import Dialect, RawTable, brief, listed, quoted
 
 BLOCK_ROWS = 10_000
 _FILLED = re.compile(rb'<c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</c>)')
 
 
-def read_workbook(stream: BinaryIO, dialect: Dialect) -> Table:
+def read_workbook(stream: BinaryIO, dialect: Dialect) -> RawTable:
     from python_calamine import CalamineError, CalamineWorkbook
 
     if zipfile.is_zipfile(stream):

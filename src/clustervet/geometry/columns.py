@@ -22,7 +22,7 @@ _DONORS = 20  # the nearest rows, from which a missing cell is taken
 _STRETCHING = ("chebyshev", "seuclidean", "mahalanobis", "braycurtis", "canberra")
 
 
-class Columns(NamedTuple):
+class Coordinates(NamedTuple):
     """The `values` of some rows, and how to `read` others alike; None where only distances are known.
 
     `weights` are those that the user gave the columns, and None where their units are not to be questioned.
@@ -38,18 +38,18 @@ def has_columns(space: Space) -> bool:
     return isinstance(space, Vectors | MixedSpace) or space.metric in _STRETCHING
 
 
-def columns_of(space: Space, rows: Ints) -> Columns:
+def columns_of(space: Space, rows: Ints) -> Coordinates:
     """A dense table for `rows`. Only those rows are read."""
     if not has_columns(space):
         embedded = coordinates(space.subset(rows), _COMPONENTS)
         embedded = (embedded / (np.abs(embedded).max() or 1.0)).round(12)  # equal rows stay equal
-        return Columns(embedded, None, None)
+        return Coordinates(embedded, None, None)
     read, weights = _reader(space, rows)
     if len(weights) > _WIDEST:
         read = _narrowed(read, rows)
     values = _dense(read(rows))
     unit, in_units = unit_of(np.abs(values).max()), len(weights) <= _WIDEST and space.metric not in ANGULAR
-    return Columns(values / unit, lambda some: _dense(read(some)) / unit, weights if in_units else None)
+    return Coordinates(values / unit, lambda some: _dense(read(some)) / unit, weights if in_units else None)
 
 
 def _dense(table: Any) -> Floats:

@@ -83,7 +83,7 @@ def ray_turi(scatter: Scatter, centre_gaps: CentreGaps) -> float:
     "higher", POSITIVE, metrics=EUCLIDEAN, unit="squared", citation="Pakhira, Bandyopadhyay and Maulik 2004"
 )
 def pbm(scatter: Scatter, centre_gaps: CentreGaps) -> float:
-    """Compact, distant clusters, with a charge for their number.
+    """Compact, distant clusters, with a penalty for their number.
 
     ((1 / k) (sum of d(x, c) / sum of d(x, c_k)) (greatest distance between centres))^2.
     """

@@ -25,11 +25,11 @@ def tally(
     `by_row` holds each row's sum to its own cluster, its sum to all others, its least mean distance to another
     (the `nearest`), and its sum so far to a cluster left `unfinished`, whose other members come next.
     """
-    own, others, least, carried = by_row[0], by_row[1], by_row[2], by_row[3]
+    own, others, least, pending = by_row[0], by_row[1], by_row[2], by_row[3]
     done = len(sums) - unfinished
     for i in range(len(rows)):
-        sums[0, i] += carried[rows[i]]
-        carried[rows[i]] = sums[done, i] if unfinished else 0.0
+        sums[0, i] += pending[rows[i]]
+        pending[rows[i]] = sums[done, i] if unfinished else 0.0
     shares = np.empty(done)
     for group in range(done):
         shares[group] = 1 / mass[first + group]

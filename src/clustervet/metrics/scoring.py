@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from clustervet.analyses.charging import Charged, sign, value_of, without_tiny
+from clustervet.analyses.noise_penalty import Penalised, sign, value_of, without_tiny
 from clustervet.clusterers.foreign import steps_of
 from clustervet.engine import Case
 from clustervet.errors import InputError, Undefined
@@ -58,7 +58,7 @@ class Scorer:
         weights = as_weights(sample_weight, len(groups.slots))
         if self.index.kind != "external":
             codes = without_tiny(as_partition(groups, weights=weights))
-            return Charged(as_space(X, self.metric), codes, weights=weights).value(self.index)
+            return Penalised(as_space(X, self.metric), codes, weights=weights).value(self.index)
         if y is None:
             raise InputError(f"The index {self.index.name} needs known classes: call fit(X, y).")
         return value_of(
@@ -69,7 +69,7 @@ class Scorer:
 def scorer(index: str = "silhouette", *, metric: Metric = "euclidean", transformed: bool = True) -> Scorer:
     """A `scoring=` argument for `GridSearchCV`, on any internal or external index.
 
-    Higher is better, so an index in which lower is better is negated. Internal indices charge for noise and for
+    Higher is better, so an index in which lower is better is negated. Internal indices penalise noise and
     tiny clusters, so that discarding rows cannot win. A degenerate fit gets the index's worst value, or NaN
     where there is none, which searches rank last. A clusterer without `predict` is fitted again on the rows scored.
 

@@ -8,7 +8,7 @@ from clustervet.arrays import Floats, Ints
 from clustervet.inputs.partition import Partition
 from clustervet.partitioned.stream import Stream
 from clustervet.spaces import Vectors
-from clustervet.summaries.ledger import Ledger
+from clustervet.summaries.distance_sums import DistanceSums
 from clustervet.summaries.sampled import SampledSilhouettes, first_quotas, sample_until
 from clustervet.summaries.scatter import Scatter
 from clustervet.summaries.silhouettes import Silhouettes, from_centres
@@ -46,14 +46,14 @@ def sampled_means(
 
         rows, codes = map(np.concatenate, zip(*stream.map(draw), strict=True))
         sample = Partition(codes, whole.names, whole.sizes)
-        ledger = Ledger(sample)
-        ledger.add(
+        distance_sums = DistanceSums(sample)
+        distance_sums.add(
             stream.total(lambda _, space, partition: _sums_to(rows, space, partition))[None],
             np.arange(len(rows)),
         )
         assert isinstance(stream.space, Vectors)
         guess = Silhouettes.of(from_centres(replace(stream.space, data=rows), sample, spread), rooted=True)
-        return codes, Silhouettes.of(ledger).values - guess.values
+        return codes, Silhouettes.of(distance_sums).values - guess.values
 
     quotas, guessed = (
         first_quotas(whole, tolerance, guessed=True),

@@ -4,25 +4,25 @@ from clustervet.analyses.choose_k.segmentation import REPRODUCIBLE
 from clustervet.report import words
 from clustervet.report.decision import Decision
 from clustervet.report.evidence import Evidence
-from clustervet.report.summary import Finding, Step
+from clustervet.report.summary import Finding, NextStep
 
 _MOST = 3
 _NAMELESS = 10  # columns: with so many and no names, as in an embedding, they describe nothing
 
 
-def _segments(e: Evidence) -> Step:
+def _segments(e: Evidence) -> NextStep:
     assert e.segmentation
     if e.segmentation.kind == "reproducible cut":
-        return Step(
+        return NextStep(
             "Use the segments as bands, not as kinds.", "Rows on either side of a border are much alike."
         )
     firm = e.partition.names[e.clusters["reproducibility"] >= REPRODUCIBLE].tolist()
     only = f"Only {words.clusters(firm, 'segment')} would come back. " * bool(firm)
     cure = "Try fewer columns or another number of segments; or keep these as a fixed rule, and do not cut afresh."
-    return Step("Read nothing into where the borders lie.", only + cure)
+    return NextStep("Read nothing into where the borders lie.", only + cure)
 
 
-def next_steps(e: Evidence, decision: Decision, findings: list[Finding]) -> list[Step]:
+def next_steps(e: Evidence, decision: Decision, findings: list[Finding]) -> list[NextStep]:
     warnings = [finding for finding in findings if finding.level == "warning"]
     urgent = warnings if warnings or decision.status == "supported" else findings
     if e.merging and e.alternative and e.alternative.k == e.merging.k:  # merging is the simpler way there
@@ -33,10 +33,12 @@ def next_steps(e: Evidence, decision: Decision, findings: list[Finding]) -> list
     titles: dict[str, list[str]] = {}
     for finding in urgent:
         titles.setdefault(finding.advice, []).append(f"{finding.title}.")
-    steps += [Step(" ".join(own), advice) for advice, own in list(titles.items())[:_MOST]]
+    steps += [NextStep(" ".join(own), advice) for advice, own in list(titles.items())[:_MOST]]
     if decision.status == "supported":
-        steps.append(Step("Use these clusters.", "Name each by what sets it apart."))
+        steps.append(NextStep("Use these clusters.", "Name each by what sets it apart."))
     if e.is_nameless and (e.columns or 0) >= _NAMELESS and decision.has_groups:
         cure = "Pass describe= with the texts, the genes or the original table, for keywords or markers."
-        steps.append(Step("The columns have no names.", cure))
-    return steps or [Step("Some clusters do not stand.", "Rely on those whose border is a gap, or touching.")]
+        steps.append(NextStep("The columns have no names.", cure))
+    return steps or [
+        NextStep("Some clusters do not stand.", "Rely on those whose border is a gap, or touching.")
+    ]

@@ -198,7 +198,7 @@ def much_noise(e: Evidence) -> Wordings:
         f"They are in no cluster. By default the indices score only the other "
         f"{percent(1 - e.noise)}, and leaving out the hard rows flatters them.",
         "Unless that much background is expected, loosen the algorithm (for DBSCAN, a larger eps). "
-        "Compare runs with clustervet compare, which charges for noise.",
+        "Compare runs with clustervet compare, which penalises noise.",
     )
 
 

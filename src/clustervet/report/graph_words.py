@@ -9,7 +9,7 @@ from clustervet.report.chapters import classes_of, readings_of
 from clustervet.report.decision import Decision
 from clustervet.report.evidence import SHOWN
 from clustervet.report.findings import Wording
-from clustervet.report.summary import Block, Chapter, Figure, Finding, Step, Summary, Verdict
+from clustervet.report.summary import Block, Chapter, Figure, Finding, NextStep, Summary, Verdict
 from clustervet.report.tables import Rounded
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def summary(e: "GraphEvidence", verdict: Verdict, findings: list[Finding]) -> Su
     noise = f", {percent(1 - e.partition.coverage)} noise" * (e.partition.coverage < 1)
     communities = f"{e.partition.k:,} {'community' if e.partition.k == 1 else 'communities'}"
     urgent = [finding for finding in findings if finding.level == "warning" or verdict.status != "supported"]
-    steps = [Step(f"{finding.title}.", finding.advice) for finding in urgent]
+    steps = [NextStep(f"{finding.title}.", finding.advice) for finding in urgent]
     chapters: dict[str, list[Block]] = {
         "The communities": [
             *_table(e, SHOWN),
@@ -76,7 +76,7 @@ def summary(e: "GraphEvidence", verdict: Verdict, findings: list[Finding]) -> Su
         verdict=verdict,
         findings=findings,
         chapters=[Chapter(title, blocks) for title, blocks in chapters.items() if blocks],
-        steps=steps or [Step(*_PLAIN_STEPS[verdict.status == "supported"])],
+        steps=steps or [NextStep(*_PLAIN_STEPS[verdict.status == "supported"])],
         picture=Figure(
             "null", "Random graphs have high modularity too. The line should lie well beyond theirs."
         ),

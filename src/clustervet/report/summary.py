@@ -44,7 +44,7 @@ class Chapter(NamedTuple):
     blocks: list[Block]
 
 
-class Step(NamedTuple):
+class NextStep(NamedTuple):
     """Something to do, and why."""
 
     why: str
@@ -59,6 +59,6 @@ class Summary(NamedTuple):
     verdict: Verdict
     findings: list[Finding]
     chapters: list[Chapter]
-    steps: Sequence[Step] = ()
+    steps: Sequence[NextStep] = ()
     picture: Figure | None = None
     glance: Sequence[Block] = ()

@@ -14,8 +14,8 @@ def matching(table: Contingency) -> Ints:
 def best_cells(table: Contingency, gains: Array) -> Ints:
     """The cells, no two in one row or column, with the greatest total gain."""
     rows, cols = table.rows, table.cols
-    # A cell worth more than its best rivals in its row and its column together is in every best matching.
-    sure = np.flatnonzero(gains > _best_rival(rows, gains) + _best_rival(cols, gains))
+    # A cell worth more than the best others in its row and its column together is in every best matching.
+    sure = np.flatnonzero(gains > _best_other(rows, gains) + _best_other(cols, gains))
     rest = np.flatnonzero(~np.isin(rows, rows[sure]) & ~np.isin(cols, cols[sure]))
     if not len(rest):
         return sure
@@ -23,7 +23,7 @@ def best_cells(table: Contingency, gains: Array) -> Ints:
     return np.concatenate((sure, rest[_partners(rows, cols, gains[rest])[rows] == cols]))
 
 
-def _best_rival(groups: Ints, gains: Array) -> Array:
+def _best_other(groups: Ints, gains: Array) -> Array:
     best, second = np.zeros((2, groups.max() + 1), gains.dtype)
     np.maximum.at(best, groups, gains)
     leads = gains == best[groups]

@@ -10,7 +10,7 @@ from clustervet.inputs.partition import Partition
 from clustervet.kernels.tally import gather_cells
 from clustervet.runtime.blocks import anywhere, slices
 from clustervet.spaces import Space
-from clustervet.summaries.ledger import Ledger
+from clustervet.summaries.distance_sums import DistanceSums
 from clustervet.summaries.silhouettes import Silhouettes
 from clustervet.summaries.sweep import Block, all_pairs, block_sums, empty_planes, own_threads, sweep
 
@@ -30,35 +30,35 @@ class PairSums:
     silhouettes: Silhouettes
 
     @classmethod
-    def of(cls, ledger: Ledger) -> "PairSums":
-        part = ledger.partition
+    def of(cls, distance_sums: DistanceSums) -> "PairSums":
+        part = distance_sums.partition
         return cls(
-            within=part.totals(ledger.own),
+            within=part.totals(distance_sums.own),
             within_pairs=part.totals(part.partners),
-            outward=part.totals(ledger.others),
+            outward=part.totals(distance_sums.others),
             outward_pairs=part.mass * (part.mass.sum() - part.mass),
-            diameters=ledger.diameters,
-            gaps=ledger.gaps,
-            squares=ledger.squares,
-            between=ledger.between if len(ledger.between) else None,
-            silhouettes=Silhouettes.of(ledger),
+            diameters=distance_sums.diameters,
+            gaps=distance_sums.gaps,
+            squares=distance_sums.squares,
+            between=distance_sums.between if len(distance_sums.between) else None,
+            silhouettes=Silhouettes.of(distance_sums),
         )
 
 
 def pair_sums(space: Space, partition: Partition) -> PairSums:
-    ledger = Ledger(partition, full=True)
-    sweep(space, ledger, all_pairs(space, partition))
-    return PairSums.of(ledger)
+    distance_sums = DistanceSums(partition, full=True)
+    sweep(space, distance_sums, all_pairs(space, partition))
+    return PairSums.of(distance_sums)
 
 
-def shared_sweep(space: Space, partitions: Sequence[Partition], full: bool) -> list[Ledger]:
-    """The ledgers of many unweighted clusterings of the same rows, from one pass over the distances.
+def shared_sweep(space: Space, partitions: Sequence[Partition], full: bool) -> list[DistanceSums]:
+    """The distance sums of many unweighted clusterings of the same rows, from one pass over the distances.
 
     Distances are summed over *cells*, the sets of rows on which all the clusterings agree. Each cell's sums
     then go to the cluster that holds it in each clustering.
     """
-    ledgers = [Ledger(partition, full) for partition in partitions]
-    cells, planes = _cells(partitions), ledgers[0].planes
+    all_sums = [DistanceSums(partition, full) for partition in partitions]
+    cells, planes = _cells(partitions), all_sums[0].planes
     starts = np.cumsum([0] + [partition.k for partition in partitions])
     one_of_each = cells.order[cells.edges[:-1]]
     codes = np.column_stack([partition.codes[one_of_each] for partition in partitions])
@@ -79,9 +79,9 @@ def shared_sweep(space: Space, partitions: Sequence[Partition], full: bool) -> l
     ]
     with own_threads(space):
         for points, totals in zip(tasks, anywhere(totals_of, tasks, "Distances"), strict=True):
-            for ledger, start, stop in zip(ledgers, starts, starts[1:], strict=False):
-                ledger.add(totals[:, start:stop], points)
-    return ledgers
+            for distance_sums, start, stop in zip(all_sums, starts, starts[1:], strict=False):
+                distance_sums.add(totals[:, start:stop], points)
+    return all_sums
 
 
 def _cells(partitions: Sequence[Partition]) -> Partition:

@@ -12,7 +12,7 @@ from clustervet.kernels.distances import EUCLIDEAN
 from clustervet.runtime.blocks import in_order, slices
 from clustervet.runtime.libraries import single_blas_thread
 from clustervet.spaces import Space, SparseVectors, Vectors
-from clustervet.summaries.ledger import Ledger
+from clustervet.summaries.distance_sums import DistanceSums
 from clustervet.summaries.shapes import Shapes
 from clustervet.summaries.sweep import Block, rectangle, sweep, triangle
 
@@ -20,9 +20,9 @@ _PROBE_ROWS, _FEWEST_ROWS = 256, 2000
 _MOST_VISITS = 16  # clusters a row, which keeps the lists of visits linear in the rows
 
 
-def pruned_sweep(space: Space, ledger: Ledger, sample: Ints | None = None) -> bool:
-    """Fill the ledger for all rows or a `sample`, unless visiting every pair would be quicker."""
-    partition = ledger.partition
+def pruned_sweep(space: Space, distance_sums: DistanceSums, sample: Ints | None = None) -> bool:
+    """Fill the sums for all rows or a `sample`, unless visiting every pair would be quicker."""
+    partition = distance_sums.partition
     points = partition.order if sample is None else sample
     n, k = len(partition.order), partition.k
     if not isinstance(space, Vectors) or isinstance(space, SparseVectors) or space.kind != EUCLIDEAN:
@@ -30,16 +30,16 @@ def pruned_sweep(space: Space, ledger: Ledger, sample: Ints | None = None) -> bo
     # Bounding a cluster and handing out its blocks has a fixed cost, which its pairs must outweigh.
     if k < 4 or n < max(100 * k, _FEWEST_ROWS) or n * len(points) * (8 + space.data.shape[1]) < 5e7 * k:
         return False
-    return visit_nearest(space, ledger, points)
+    return visit_nearest(space, distance_sums, points)
 
 
 @single_blas_thread()
-def visit_nearest(space: Vectors, ledger: Ledger, points: Ints) -> bool:
-    """Fill the ledger for `points`, unless a probe shows that too few clusters can be skipped."""
-    partition = ledger.partition
+def visit_nearest(space: Vectors, distance_sums: DistanceSums, points: Ints) -> bool:
+    """Fill the sums for `points`, unless a probe shows that too few clusters can be skipped."""
+    partition = distance_sums.partition
     whole, shapes = len(points) == len(partition.order), Shapes.of(space, partition)
     probe = points[:: -(-len(points) // _PROBE_ROWS)]
-    visits = np.concatenate(shapes.rivals(probe)[:2])
+    visits = np.concatenate(shapes.alternatives(probe)[:2])
     # With all rows, visiting every pair, and every pair within a cluster, costs half: each serves both its rows.
     saving, sizes = 0.5 if whole else 1.0, partition.sizes
     pairs = sizes[visits].sum() + saving * sizes[partition.codes[probe]].sum()
@@ -47,7 +47,7 @@ def visit_nearest(space: Vectors, ledger: Ledger, points: Ints) -> bool:
         return False
 
     parts = slices(len(points), min(2048, 2**20 // max(shapes.vectors[:, :, 0].size, space.width)))
-    found = in_order(lambda part: shapes.rivals(points[part]), parts, "Bounds")
+    found = in_order(lambda part: shapes.alternatives(points[part]), parts, "Bounds")
     likeliest, clusters, rows, bounds = map(np.concatenate, zip(*found, strict=True))
     mates: Ints = np.arange(partition.k)
     guesses = np.full(space.n, -1)
@@ -59,9 +59,9 @@ def visit_nearest(space: Vectors, ledger: Ledger, points: Ints) -> bool:
     else:
         blocks = _visits(space, partition, partition.codes[points], points)
     alone = points[guesses[points] != mates[partition.codes[points]]]
-    sweep(space, ledger, blocks + _visits(space, partition, guesses[alone], alone))
-    close = (bounds < ledger.least[rows]) & (clusters != mates[partition.codes[rows]])
-    sweep(space, ledger, _visits(space, partition, clusters[close], rows[close]))
+    sweep(space, distance_sums, blocks + _visits(space, partition, guesses[alone], alone))
+    close = (bounds < distance_sums.least[rows]) & (clusters != mates[partition.codes[rows]])
+    sweep(space, distance_sums, _visits(space, partition, clusters[close], rows[close]))
     return True
 
 

@@ -13,7 +13,7 @@ from clustervet.arrays import Bools, Floats, Ints
 from clustervet.inputs.partition import Partition
 from clustervet.kernels.distances import EUCLIDEAN
 from clustervet.spaces import Space, Vectors
-from clustervet.summaries.ledger import Ledger
+from clustervet.summaries.distance_sums import DistanceSums
 from clustervet.summaries.pruning import pruned_sweep
 from clustervet.summaries.scatter import scatter
 from clustervet.summaries.silhouettes import Silhouettes, from_centres, is_linear
@@ -50,21 +50,21 @@ def sampled_silhouettes(
     if isinstance(space, Vectors) and guessable:
         guess = Silhouettes.of(from_centres(space, partition, scatter(space, partition)), rooted=True)
     start = np.zeros(space.n) if guess is None else guess.values
-    ledger, turns = Ledger(partition), _turns(partition, rng)
+    distance_sums, turns = DistanceSums(partition), _turns(partition, rng)
 
     def errors_of(quotas: Ints) -> tuple[Ints, Floats]:
         chosen = turns < np.append(quotas, 0)[partition.codes]
-        fresh = np.flatnonzero(chosen & (ledger.nearest < 0))
-        if not pruned_sweep(space, ledger, fresh):
-            sweep(space, ledger, rectangle(space, partition.span(), fresh))
-        errors = (Silhouettes.of(ledger).values - start) * partition.row_weights
+        fresh = np.flatnonzero(chosen & (distance_sums.nearest < 0))
+        if not pruned_sweep(space, distance_sums, fresh):
+            sweep(space, distance_sums, rectangle(space, partition.span(), fresh))
+        errors = (Silhouettes.of(distance_sums).values - start) * partition.row_weights
         return partition.codes[chosen], errors[chosen]
 
     guessed = partition.totals(start) / partition.mass
     sample = sample_until(partition, tolerance, quotas, most, guessed, errors_of)
     if sample is None:
         return None
-    exact, scored = Silhouettes.of(ledger), ledger.nearest >= 0
+    exact, scored = Silhouettes.of(distance_sums), distance_sums.nearest >= 0
     rows = exact if guess is None else _blend(exact, guess, scored, (sample.means - guessed)[partition.codes])
     return replace(sample, rows=rows, scored=scored)
 

@@ -24,7 +24,7 @@ _ROUNDING = 1.2e-7  # of float32, for each term of a sum
 _SLACK = 1e-3  # of a cluster's own moments
 
 
-class Rivals(NamedTuple):
+class Alternatives(NamedTuple):
     """Each row's `likeliest` other cluster; and pairs of a further cluster and a row, with its least mean distance."""
 
     likeliest: Ints
@@ -77,14 +77,14 @@ class Shapes:
         at_centres = np.einsum("kac,kc->ka", vectors, vectors[:, 0])
         return cls(space, partition, centres, unit, vectors.astype(np.float32), at_centres, moments)
 
-    def rivals(self, rows: Ints) -> Rivals:
+    def alternatives(self, rows: Ints) -> Alternatives:
         k, count, width = self.vectors.shape
         points, squares = _shrunk(self.space, rows, self.centres, -1, np.full(len(rows), 1 / self.unit))
         products, bounds = points @ self.vectors.reshape(-1, width).T, np.empty((len(rows), k))
         known = squares / self.unit**2, self.partition.codes[rows], self.at_centres, self.moments
         likeliest = bound_means(products.reshape(-1, k, count), *known, _ROUNDING * (width + 8), bounds)
         at, clusters = np.nonzero(bounds < np.inf)
-        return Rivals(likeliest, clusters, rows[at], bounds[at, clusters] * self.unit)
+        return Alternatives(likeliest, clusters, rows[at], bounds[at, clusters] * self.unit)
 
 
 def _shrunk(

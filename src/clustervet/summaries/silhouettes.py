@@ -11,7 +11,7 @@ from clustervet.kernels.distances import MANHATTAN, SQUARED
 from clustervet.kernels.tally import add_column_sums
 from clustervet.runtime.blocks import in_order, slices
 from clustervet.spaces import Space, Vectors
-from clustervet.summaries.ledger import Ledger
+from clustervet.summaries.distance_sums import DistanceSums
 from clustervet.summaries.pruning import pruned_sweep
 from clustervet.summaries.scatter import Scatter, scatter
 from clustervet.summaries.sweep import all_pairs, sweep
@@ -27,16 +27,16 @@ class Silhouettes:
     values: Floats
 
     @classmethod
-    def of(cls, ledger: Ledger, rooted: bool = False) -> "Silhouettes":
-        """From a ledger of distances; or, `rooted`, a first guess from a ledger of squared distances."""
-        partners, scored = ledger.partition.partners, ledger.nearest >= 0
-        within = np.divide(ledger.own, partners, out=np.zeros(len(partners)), where=partners > 0)
-        within, between = np.where(scored, within, np.nan), np.where(scored, ledger.least, np.nan)
+    def of(cls, distance_sums: DistanceSums, rooted: bool = False) -> "Silhouettes":
+        """From sums of distances; or, `rooted`, a first guess from sums of squared distances."""
+        partners, scored = distance_sums.partition.partners, distance_sums.nearest >= 0
+        within = np.divide(distance_sums.own, partners, out=np.zeros(len(partners)), where=partners > 0)
+        within, between = np.where(scored, within, np.nan), np.where(scored, distance_sums.least, np.nan)
         if rooted:
             within, between = np.sqrt(within), np.sqrt(between)
         larger = np.maximum(within, between)
         values = np.divide(between - within, larger, out=0 * larger, where=(larger > 0) & (partners > 0))
-        return cls(within, between, ledger.nearest, values)
+        return cls(within, between, distance_sums.nearest, values)
 
 
 def silhouettes(space: Space, partition: Partition) -> Silhouettes:
@@ -44,10 +44,10 @@ def silhouettes(space: Space, partition: Partition) -> Silhouettes:
         if space.kind == MANHATTAN:
             return Silhouettes.of(_from_sorted_columns(space, partition))
         return Silhouettes.of(from_centres(space, partition, scatter(space, partition)))
-    ledger = Ledger(partition)
-    if not pruned_sweep(space, ledger):
-        sweep(space, ledger, all_pairs(space, partition))
-    return Silhouettes.of(ledger)
+    distance_sums = DistanceSums(partition)
+    if not pruned_sweep(space, distance_sums):
+        sweep(space, distance_sums, all_pairs(space, partition))
+    return Silhouettes.of(distance_sums)
 
 
 def silhouette_means(silhouettes: Silhouettes, partition: Partition) -> Floats:
@@ -66,18 +66,21 @@ def is_linear(space: Space, partition: Partition) -> bool:
     return space.kind == SQUARED and space.n > 8 * partition.k
 
 
-def from_centres(space: Vectors, partition: Partition, spread: Scatter) -> Ledger:
+def from_centres(space: Vectors, partition: Partition, spread: Scatter) -> DistanceSums:
     """Sums of squared distances, which follow from the clusters' centres and scatter."""
-    ledger, parts = Ledger(partition), slices(space.n, min(8192, 2**20 // max(partition.k, space.width)))
+    distance_sums, parts = (
+        DistanceSums(partition),
+        slices(space.n, min(8192, 2**20 // max(partition.k, space.width))),
+    )
     sums = in_order(lambda part: spread.squared_sums(space.features(part)), parts, "Distances")
     for part, block in zip(parts, sums, strict=True):
-        ledger.add(block[None], np.arange(part.start, part.stop))
-    return ledger
+        distance_sums.add(block[None], np.arange(part.start, part.stop))
+    return distance_sums
 
 
-def _from_sorted_columns(space: Vectors, partition: Partition) -> Ledger:
+def _from_sorted_columns(space: Vectors, partition: Partition) -> DistanceSums:
     """Sums of Manhattan distances, which add up column by column."""
-    ledger = Ledger(partition)
+    distance_sums = DistanceSums(partition)
 
     def in_sequence(column: int) -> tuple[Floats, Ints, Ints, Floats]:
         values = space.data[:, column].astype(np.float64) / space.unit
@@ -90,5 +93,5 @@ def _from_sorted_columns(space: Vectors, partition: Partition) -> Ledger:
             for way in (slice(None), slice(None, None, -1)):
                 add_column_sums(values[way], rows[way], (codes - clusters.start)[way], weights[way], sums)
         for part in slices(space.n, 4096):
-            ledger.add(sums[part].T.copy()[None], np.arange(part.start, part.stop), clusters.start)
-    return ledger
+            distance_sums.add(sums[part].T.copy()[None], np.arange(part.start, part.stop), clusters.start)
+    return distance_sums

@@ -13,7 +13,7 @@ from clustervet.kernels.distances import LEAST, sum_by_group
 from clustervet.runtime.blocks import anywhere, slices
 from clustervet.runtime.libraries import single_blas_thread
 from clustervet.spaces import Space
-from clustervet.summaries.ledger import Ledger
+from clustervet.summaries.distance_sums import DistanceSums
 
 
 class Block(NamedTuple):
@@ -53,17 +53,17 @@ def rectangle(space: Space, span: slice, points: Ints) -> list[Block]:
     ]
 
 
-def sweep(space: Space, ledger: Ledger, blocks: Sequence[Block]) -> None:
-    """Compute the blocks and enter their sums in the ledger."""
-    codes, order = ledger.partition.codes, ledger.partition.order
+def sweep(space: Space, distance_sums: DistanceSums, blocks: Sequence[Block]) -> None:
+    """Compute the blocks and add them to the sums."""
+    codes, order = distance_sums.partition.codes, distance_sums.partition.order
 
     def enter(planes: Floats, members: slice, rows: Ints) -> None:
         unfinished = (
             members.stop < len(order) and codes[order[members.stop]] == codes[order[members.stop - 1]]
         )
-        ledger.add(planes, rows, int(codes[order[members.start]]), bool(unfinished))
+        distance_sums.add(planes, rows, int(codes[order[members.start]]), bool(unfinished))
 
-    work = partial(block_sums, space, ledger.partition, ledger.planes)
+    work = partial(block_sums, space, distance_sums.partition, distance_sums.planes)
     with own_threads(space):
         for (members, points), (down, across) in zip(
             blocks, anywhere(work, blocks, "Distances"), strict=True

@@ -80,7 +80,7 @@ def choose_k(
     stability : bool
         Whether to add the prediction strength at each value, from refits on halves of the rows.
     max_rows : int, optional
-        The most rows to fit; the labels are carried to the rest. 5,000 by default, but all for a
+        The most rows to fit; the labels are propagated to the rest. 5,000 by default, but all for a
         clusterer by density, and up to 100,000 for a sweep of `resolution`.
     tendency : Tendency, optional
         The result of `tendency(X)`, if it is at hand.

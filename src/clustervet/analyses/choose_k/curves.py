@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from clustervet.analyses.charging import Charged
 from clustervet.analyses.choose_k.gap import gap_choices
+from clustervet.analyses.noise_penalty import Penalised
 from clustervet.analyses.stability.refits import refit
 from clustervet.arrays import Floats, Ints
 from clustervet.clusterers.sweep import Sweep
@@ -26,14 +26,14 @@ _STRONG = 0.8  # the prediction strength that Tibshirani and Walther (2005) ask 
 
 
 def index_curves(space: Space, labellings: Sequence[Ints]) -> dict[str, Floats]:
-    """Each index at each labelling, charged for noise. Indices with no meaning in the space are left out."""
-    charged = [Charged(space, labels) for labels in labellings]
-    score_many([each.case for each in charged], [INDICES["silhouette"]])  # one pass over the distances
-    curves = {name: np.array([_value(each, INDICES[name]) for each in charged]) for name in _INDICES}
+    """Each index at each labelling, penalised for noise. Indices with no meaning in the space are left out."""
+    penalised = [Penalised(space, labels) for labels in labellings]
+    score_many([each.case for each in penalised], [INDICES["silhouette"]])  # one pass over the distances
+    curves = {name: np.array([_value(each, INDICES[name]) for each in penalised]) for name in _INDICES}
     return {name: curve for name, curve in curves.items() if not np.isnan(curve).all()}
 
 
-def _value(labelling: Charged, index: Index) -> float:
+def _value(labelling: Penalised, index: Index) -> float:
     try:
         return labelling.value(index)
     except Undefined:

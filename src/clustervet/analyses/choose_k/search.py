@@ -49,12 +49,12 @@ def search_pool(
     path: list[Candidate | Failure] = []
     traced, reached = [], sorted({*chosen, *(c.k for c in candidates if ks or c.k in FIRST_KS)})
     for k in reached:
-        rivals = [candidate for candidate in candidates if candidate.k == k]
-        best = chosen.get(k) or max(rivals, key=lambda candidate: candidate.assessment.score)
+        same_k = [candidate for candidate in candidates if candidate.k == k]
+        best = chosen.get(k) or max(same_k, key=lambda candidate: candidate.assessment.score)
         path.append(best)
         traced.append(
             next(
-                (c for c in rivals if c.clusterer.name == "kmeans" and c.clusterer.params["k"] == k), best
+                (c for c in same_k if c.clusterer.name == "kmeans" and c.clusterer.params["k"] == k), best
             ).labels
         )
     sweep, geometry = Sweep(as_clusterer("kmeans", n_init=3), "k", reached), pool.geometry

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from clustervet.analyses.charging import sign, unit_to_score_in
 from clustervet.analyses.compare.candidates import by_name, labellings
 from clustervet.analyses.compare.merits import BY_VALLEYS, Merits, by_boundaries, by_indices
 from clustervet.analyses.compare.result import Comparison
 from clustervet.analyses.evaluate import as_case
+from clustervet.analyses.noise_penalty import sign, unit_to_score_in
 from clustervet.arrays import Ints, Seed
 from clustervet.clusterers import Pool, is_clusterer
 from clustervet.display import Table, as_text, show

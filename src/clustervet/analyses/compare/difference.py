@@ -26,7 +26,7 @@ class Difference(Result):
     Attributes
     ----------
     values : (float, float)
-        The two values, after any charge for noise.
+        The two values, after any penalty for noise.
     difference, standard_error, interval, pvalue
         The interval has the confidence `level`; the p-value is two-sided. NaN if undefined: `verdict` says why.
     """

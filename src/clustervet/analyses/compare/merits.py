@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustervet.analyses.charging import NOISE_RULE, Charged, sign, without_tiny
+from clustervet.analyses.noise_penalty import NOISE_RULE, Penalised, sign, without_tiny
 from clustervet.analyses.separation import described
 from clustervet.arrays import Floats
 from clustervet.clusterers import Pool
@@ -44,8 +44,10 @@ def by_boundaries(cases: Sequence[Case], pool: Pool | None = None) -> Merits:
 
 def by_indices(cases: Sequence[Case], scores: Sequence[Scores], indices: Sequence[Index]) -> Merits:
     """By one index, or by the mean share of the candidates that each one matches or beats on several."""
-    charged, notes = zip(*(_charged(*pair, indices) for pair in zip(cases, scores, strict=True)), strict=True)
-    values = np.array(charged) * [sign(index) for index in indices]
+    penalised, notes = zip(
+        *(_penalised(*pair, indices) for pair in zip(cases, scores, strict=True)), strict=True
+    )
+    values = np.array(penalised) * [sign(index) for index in indices]
     if len(indices) == 1:
         return Merits(values[:, 0], list(notes), indices[0].name)
     known = np.where(np.isnan(values), -np.inf, values)
@@ -54,7 +56,7 @@ def by_indices(cases: Sequence[Case], scores: Sequence[Scores], indices: Sequenc
     return Merits(merits, list(notes), f"mean rank on {', '.join(index.name for index in indices)}")
 
 
-def _charged(case: Case, scores: Scores, indices: Sequence[Index]) -> tuple[list[float], str]:
+def _penalised(case: Case, scores: Scores, indices: Sequence[Index]) -> tuple[list[float], str]:
     """The values that a candidate is ranked on, and a note if they are not those shown."""
     values, of_graph = {index.name: scores[index.name] for index in indices}, not case["space"].has_distances
     codes = case["partition"].codes if of_graph else without_tiny(case["partition"])
@@ -65,7 +67,7 @@ def _charged(case: Case, scores: Scores, indices: Sequence[Index]) -> tuple[list
     values |= {index.name: math.nan for index in internal}
     if not (codes[codes >= 0] != codes.max()).any():
         return list(values.values()), "Fewer than two clusters, apart from noise and tiny ones."
-    whole = Charged(case["space"], codes)
+    whole = Penalised(case["space"], codes)
     for index in internal:
         with suppress(Undefined):
             values[index.name] = whole.value(index)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clustervet.analyses.charging import Charged, value_of
 from clustervet.analyses.compare.difference import Difference, jackknife
+from clustervet.analyses.noise_penalty import Penalised, value_of
 from clustervet.analyses.splits import splits_in_words
 from clustervet.arrays import Array, Floats, Ints, Seed
 from clustervet.display import HIDDEN, Result, Table, as_text, plain
@@ -135,11 +135,11 @@ class Comparison(Result):
         name = index or (self.ranked_by if self.ranked_by in INDICES else "silhouette")
         (chosen,) = select([name], ["internal", "external"] if "truth" in cases[0] else ["internal"])
         internal = chosen.kind in ("internal", "graph")
-        charged = [Charged(case["space"], case["partition"].codes) for case in cases if internal]
+        penalised = [Penalised(case["space"], case["partition"].codes) for case in cases if internal]
 
         def measure(rows: Ints) -> tuple[float, float]:
             if internal:
-                return charged[0].subset(rows).value(chosen), charged[1].subset(rows).value(chosen)
+                return penalised[0].subset(rows).value(chosen), penalised[1].subset(rows).value(chosen)
             part = _internal if chosen.kind == "soft" else _external
             return value_of(part(cases[0], rows), chosen), value_of(part(cases[1], rows), chosen)
 

@@ -101,7 +101,7 @@ def _result(
     large = [share for share in new_groups["share"].tolist() if share >= UNUSUAL]
     alarms = alarms_of(clusters, large, changes.more_strays)
     gone = np.append(clusters["status"] == "gone", False)
-    carried = np.where(gone[codes[now]] | (numbers[now] > 0), -1, codes[now])
+    propagated = np.where(gone[codes[now]] | (numbers[now] > 0), -1, codes[now])
     limits = {
         "A cluster that is gone may keep a share: rows of its neighbours that lie where it was.": (
             gone[codes[now]].any()
@@ -121,7 +121,7 @@ def _result(
         new_groups=new_groups,
         group=_for_all(periods, numbers[now], 0),
         unlike=unlike,
-        matches=None if new is None else matches_of(carried, old.names, new),
+        matches=None if new is None else matches_of(propagated, old.names, new),
         rows_then=periods.n_old,
         rows_now=periods.n_new,
         notes=(*notes, *(note for note, applies in limits.items() if applies)),

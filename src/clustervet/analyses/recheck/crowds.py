@@ -13,7 +13,7 @@ import numpy as np
 from clustervet.analyses.recheck.movement import Movement
 from clustervet.analyses.recheck.periods import Periods
 from clustervet.analyses.recheck.regions import Regions
-from clustervet.analyses.recheck.search import Search
+from clustervet.analyses.recheck.search import InvertedFile
 from clustervet.analyses.recheck.shares import at_most
 from clustervet.analyses.recheck.thresholds import LARGE_SHIFT, LEVEL_OTHER, PATCH, REMNANT, SCATTERED
 from clustervet.analyses.recheck.votes import Votes
@@ -80,7 +80,7 @@ class _Census:
         near = np.isin(self.votes.codes, self.votes.codes[read[crowded >= 0]])
         near[read] = False
         if len(rows := np.flatnonzero(near)):
-            nearest, _ = Search.of(self.periods.space, read, len(rows)).nearest(1, rows)
+            nearest, _ = InvertedFile.of(self.periods.space, read, len(rows)).nearest(1, rows)
             regions[rows] = regions[nearest[:, 0]]
         return regions
 

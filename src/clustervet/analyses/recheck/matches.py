@@ -11,8 +11,8 @@ from clustervet.summaries.contingency import contingency
 EVENTS = ("persists", "splits", "merges", "regroups", "appears", "vanishes")
 
 
-def matches_of(carried: Ints, names: Array, given: Partition) -> Table:
-    """`carried` is each new row's old cluster, or -1, and `given` its new one.
+def matches_of(propagated: Ints, names: Array, given: Partition) -> Table:
+    """`propagated` is each new row's old cluster, or -1, and `given` its new one.
 
     An old cluster is linked to where most of its rows went, and a new one to where most of its rows came from.
     Each set of linked clusters is one event.
@@ -22,7 +22,7 @@ def matches_of(carried: Ints, names: Array, given: Partition) -> Table:
 
     k, count = len(names), len(names) + given.k
     table = contingency(
-        Labels(carried, -1, np.arange(-1, k)), Labels(given.codes, -1, np.arange(-1, given.k)), None
+        Labels(propagated, -1, np.arange(-1, k)), Labels(given.codes, -1, np.arange(-1, given.k)), None
     )
     came = table.by_cluster()
     old = np.append(table.classes, came["class"])
@@ -30,7 +30,7 @@ def matches_of(carried: Ints, names: Array, given: Partition) -> Table:
     linked = (old >= 0) & (new >= 0)
     links = coo_array((np.ones(linked.sum()), (old[linked], k + new[linked])), (count, count))
     events, event_of = connected_components(links, directed=False)
-    before, after = np.append(event_of[:k], -1)[carried], np.append(event_of[k:], -1)[given.codes]
+    before, after = np.append(event_of[:k], -1)[propagated], np.append(event_of[k:], -1)[given.codes]
     shared = np.bincount(before[before == after] + 1, minlength=events + 1)[1:]
     either = sum(np.bincount(side + 1, minlength=events + 1)[1:] for side in (before, after)) - shared
     sides = [

@@ -20,7 +20,7 @@ _BLOCK_ROWS = 4096
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class InvertedFile:
     """An inverted file of the rows `among`, which come in random order.
 
     Landmarks cut the space into cells, and a row's `candidates` are the rows of the cells nearest to its own.
@@ -31,7 +31,7 @@ class Search:
     candidates: int
 
     @classmethod
-    def of(cls, space: Space, among: Ints, askers: int) -> "Search":
+    def of(cls, space: Space, among: Ints, askers: int) -> "InvertedFile":
         """An exact search, unless that would be slow for so many `askers`."""
         few = int(np.clip(len(among) // _WIDER, _FEWEST_CANDIDATES, _MOST_CANDIDATES))
         return cls(space, among, len(among) if askers * len(among) <= _EXACT_PAIRS else few)
@@ -40,7 +40,7 @@ class Search:
     def is_exact(self) -> bool:
         return 2 * self.candidates > len(self.among)
 
-    def wider(self) -> "Search":
+    def wider(self) -> "InvertedFile":
         return replace(self, candidates=_WIDER * self.candidates)
 
     def nearest(self, k: int, rows: Ints, read: Reader = tuple) -> list[Array]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustervet.analyses.recheck.periods import Periods
-from clustervet.analyses.recheck.search import Search
+from clustervet.analyses.recheck.search import InvertedFile
 from clustervet.analyses.recheck.thresholds import TRIVIAL, UNUSUAL
 from clustervet.arrays import Array, Bools, Floats, Ints
 from clustervet.inputs.partition import Partition
@@ -43,7 +43,7 @@ class Votes(NamedTuple):
 
 def votes_of(periods: Periods, old: Partition) -> Votes:
     space, n_old, codes = periods.space, periods.n_old, np.where(old.codes < 0, old.k, old.codes)
-    search, reach = Search.of(space, periods.shuffled[0], space.n), _reach(periods, codes)
+    search, reach = InvertedFile.of(space, periods.shuffled[0], space.n), _reach(periods, codes)
     k, rows, distinct = min(NEIGHBOURS, n_old - 1), np.arange(space.n), periods.distinct_old
     own = Neighbours(*search.nearest(k, rows[:n_old]))
     decay, remoteness_of = _best_decay(codes, own, search.among, reach(1)), _remoteness(own, reach(TRIVIAL))
@@ -58,7 +58,7 @@ def votes_of(periods: Periods, old: Partition) -> Votes:
     if k < len(distinct) < _DISTINCT * n_old:
         judged, remoteness = (
             distinct,
-            _remoteness_among(Search.of(space, distinct, space.n), k, reach(TRIVIAL)),
+            _remoteness_among(InvertedFile.of(space, distinct, space.n), k, reach(TRIVIAL)),
         )
     bar = max(float(np.quantile(remoteness[judged], 1 - UNUSUAL, method="higher")), 1.0)
     margin = 1 + 1 / np.sqrt(len(judged))  # few rows fall short of their source's tail
@@ -71,7 +71,7 @@ def _remoteness(own: Neighbours, least: float) -> Callable[[Neighbours], Floats]
     return lambda found: found.distances[:, 0] / np.maximum(spacings[found.indices].mean(axis=1), least)
 
 
-def _remoteness_among(search: Search, k: int, least: float) -> Floats:
+def _remoteness_among(search: InvertedFile, k: int, least: float) -> Floats:
     """Of every row, from only some of the old."""
     of = _remoteness(Neighbours(*search.nearest(k, np.arange(search.among.max() + 1))), least)
     return search.nearest(k, np.arange(search.space.n), lambda found: (of(found),))[0]

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from clustervet.analyses import tendency as groups_test
-from clustervet.analyses.charging import NOISE_RULE, Charged, unit_to_score_in, value_of
+from clustervet.analyses.noise_penalty import NOISE_RULE, Penalised, unit_to_score_in, value_of
 from clustervet.analyses.nulls import Null, as_null, own_null, plausible_nulls
 from clustervet.analyses.significance.result import (
     CUSTOM,
@@ -130,7 +130,7 @@ def significance(
 
     if (unit := unit_to_score_in(space, chosen)) != 1:
         notes.append(f"The {chosen.name} is beyond the range of floats, so it is given for X / {unit:.6g}.")
-    observed = Charged(space.divided(unit), codes := method.labels(space, rng))
+    observed = Penalised(space.divided(unit), codes := method.labels(space, rng))
     if (noise := np.mean(codes < 0)) and noise < 1 and chosen.name != "dbcv":
         rule = NOISE_RULE if space.has_distances else "is a community of its own"
         notes.append(f"{noise:.1%} of the rows are noise. Here and under the null, each {rule}.")
@@ -248,7 +248,7 @@ def significance_of(
 
 def _refitted(draw: Null, method: Clusterer, index: Index, unit: float, rng: np.random.Generator) -> float:
     space = draw(rng)
-    return Charged(space.divided(unit), method.labels(space, rng)).value(index)
+    return Penalised(space.divided(unit), method.labels(space, rng)).value(index)
 
 
 def _prepared(draw: Null, prepare: Callable[..., Any], metric: Metric, rng: np.random.Generator) -> Space:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from clustervet.analyses.charging import sign
+from clustervet.analyses.noise_penalty import sign
 from clustervet.analyses.nulls import NULLS
 from clustervet.analyses.subsample import simulated_pvalue
 from clustervet.arrays import Floats

@@ -181,7 +181,7 @@ def stability(
 
 
 def _fitted(whole: Space, rows: Ints, method: Clusterer, rng: np.random.Generator) -> Ints:
-    """The labels of the sample, noise included, carried to the other rows by their nearest neighbour."""
+    """The labels of the sample, noise included, propagated to the other rows by their nearest neighbour."""
     shifted = np.full(whole.n, -1)
     shifted[rows] = method.labels(whole.subset(rows), rng) + 1
     return completed(whole, shifted) - 1

@@ -46,7 +46,7 @@ def refit(space: Space, codes: Ints, k: int, method: Clusterer, rng: np.random.G
     confidence = np.full(space.n, np.nan)
     confidence[rows] = np.where(before < 0, np.nan, _heirs(table, k)[before] == after)
 
-    # One half's clusters are carried to the other by nearest neighbour, so that any metric and shape will do.
+    # One half's clusters are propagated to the other by nearest neighbour, so that any metric and shape will do.
     train, test = (np.sort(half) for half in np.array_split(rng.permutation(space.n), 2))
     taught = np.empty(space.n, np.intp)
     taught[train] = method.labels(space.subset(train), rng)

@@ -33,11 +33,11 @@ def without_tiny(partition: Partition) -> Ints:
     return np.where(np.append(sizes >= max(least, 2), False)[partition.codes], partition.codes, -1)
 
 
-class Charged:
+class Penalised:
     """A labelling that pays for its noise under internal indices.
 
     Noise rows join the nearest cluster, so that leaving out hard rows gains nothing, and the value is then worsened
-    by the share of such rows. DBCV makes its own charge. In a graph, each noise node is a community of its own.
+    by the share of such rows. DBCV makes its own penalty. In a graph, each noise node is a community of its own.
     """
 
     def __init__(
@@ -49,9 +49,9 @@ class Charged:
         self.whole = completed(space, codes) if whole is None else whole
         self.case = Case(space=space, partition=as_partition(self.whole, weights=weights), weights=weights)
 
-    def subset(self, rows: Ints) -> "Charged":
+    def subset(self, rows: Ints) -> "Penalised":
         weights = None if self.weights is None else self.weights[rows]
-        return Charged(self.space.subset(rows), self.codes[rows], self.whole[rows], weights)
+        return Penalised(self.space.subset(rows), self.codes[rows], self.whole[rows], weights)
 
     def value(self, index: Index) -> float:
         """Raises `Undefined` where the index has no value."""

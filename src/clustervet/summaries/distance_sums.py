@@ -11,10 +11,10 @@ MATRIX_CLUSTERS = 1000
 """The most clusters for which the cluster-by-cluster matrix is kept."""
 
 
-class Ledger:
+class DistanceSums:
     """Takes sums of distances from rows to clusters, in any order that keeps a cluster's pieces together.
 
-    A `full` ledger also keeps squares, extremes and the cluster-by-cluster sums.
+    If `full`, it also keeps squares, extremes and the cluster-by-cluster sums.
     """
 
     def __init__(self, partition: Partition, full: bool = False) -> None:
