@@ -70,16 +70,17 @@ def against_genieclust():
     )
 
 
-def sparse_text(metric):
+def texts(rows=10_000):
+    """TF-IDF of 100 words a row, on ten topics."""
     from scipy.sparse import csr_array
     from sklearn.feature_extraction.text import TfidfTransformer
 
-    rng, labels = np.random.default_rng(0), np.arange(10_000) % 10
+    rng, labels = np.random.default_rng(0), np.arange(rows) % 10
     words = (
-        rng.zipf(1.2, (10_000, 100)) + (rng.random((10_000, 100)) < 0.3) * labels[:, None] * 999
+        rng.zipf(1.2, (rows, 100)) + (rng.random((rows, 100)) < 0.3) * labels[:, None] * 999
     ) % 30_000
-    counts = csr_array((np.ones(words.size), (np.arange(10_000).repeat(100), words.ravel())))
-    return silhouette(TfidfTransformer().fit_transform(counts), labels, metric)
+    places = np.int32([np.arange(rows).repeat(100), words.ravel()])
+    return TfidfTransformer().fit_transform(csr_array((np.ones(words.size), tuple(places)))), labels
 
 
 def precomputed():
@@ -248,8 +249,8 @@ RACES = {
     "silhouette, 500 rows of 20,000 columns": (None, lambda: silhouette(*blobs(500, 20_000, 5))),
     "silhouette, 2 clusters": (None, lambda: silhouette(*blobs(clusters=2))),
     "silhouette, 5,000 clusters": (None, lambda: silhouette(*blobs(clusters=5000))),
-    "silhouette, sparse TF-IDF, cosine, 10,000 rows": (None, lambda: sparse_text("cosine")),
-    "silhouette, sparse TF-IDF, Euclidean, 10,000 rows": (None, lambda: sparse_text("euclidean")),
+    "silhouette, sparse TF-IDF, cosine, 10,000 rows": (None, lambda: silhouette(*texts(), "cosine")),
+    "silhouette, sparse TF-IDF, Euclidean, 10,000 rows": (None, lambda: silhouette(*texts())),
     "silhouette, precomputed, 10,000 rows": (None, precomputed),
     "silhouette, Chebyshev (not compiled), 10,000 rows": (
         None,

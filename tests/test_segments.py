@@ -1,6 +1,7 @@
 """Segments where one cluster is not allowed: which are chosen, and what they are said to be."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from sklearn.datasets import make_circles
 from sklearn.neighbors import KNeighborsClassifier
 
 import clustervet as cv
+from clustervet.analyses.choose_k.segmentation import Reproducer
 from clustervet.cli import main
 
 RANGE = range(4, 7)
@@ -153,3 +155,12 @@ def test_places_get_no_profile_of_mean_coordinates():
     places = rectangle()[:300] / 10
     assert "profile" in cv.choose_k(places, k=RANGE).segmentation.segments.columns
     assert "profile" not in cv.choose_k(places, k=RANGE, metric="haversine").segmentation.segments.columns
+
+
+@pytest.mark.parametrize(("pvalue", "natural"), [(1e-4, True), (0.03, False)])
+def test_on_borderline_evidence_a_natural_group_must_come_back(pvalue, natural, monkeypatch):
+    X, _ = far_groups(5)
+    tendency = replace(cv.tendency(X, n_resamples=0), pvalue=pvalue)
+    assert cv.choose_k(X, k=RANGE, tendency=tendency).segmentation.kind == "natural groups"
+    monkeypatch.setattr(Reproducer, "of", lambda self, candidate: np.full(candidate.k, 0.5))
+    assert (cv.choose_k(X, k=RANGE, tendency=tendency).segmentation.kind == "natural groups") == natural

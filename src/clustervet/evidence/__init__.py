@@ -8,10 +8,11 @@ from clustervet.evidence.assessment import Assessment, Grade
 from clustervet.evidence.judge import Judge
 from clustervet.evidence.mending import Subgroups, mended, merged, settled, subgroups
 from clustervet.evidence.mingling import mingles
-from clustervet.evidence.model import LEVEL, SMALLEST_PVALUE, is_borderline
+from clustervet.evidence.model import LEVEL, MARGIN, SMALLEST_PVALUE, is_borderline
 
 __all__ = [
     "LEVEL",
+    "MARGIN",
     "SMALLEST_PVALUE",
     "Assessment",
     "Grade",

@@ -31,7 +31,7 @@ from clustervet.clusterers.foreign import Estimator
 from clustervet.clusterers.sweep import Sweep, as_ks, as_sweep
 from clustervet.display import Table
 from clustervet.errors import InputError
-from clustervet.evidence import LEVEL, Judge, is_borderline
+from clustervet.evidence import LEVEL, MARGIN, Judge, is_borderline
 from clustervet.evidence.judge import main_parents
 from clustervet.geometry import MOST_ROWS, Geometry, by_size
 from clustervet.inputs.annotated import takes_anndata
@@ -149,8 +149,8 @@ def choice_of(
     else:
         answer = max(single, key=lambda one: one.assessment.coverage) if single else best_of(candidates)
         levels = hedged(answer, several) if several and is_borderline(pvalue) else [answer]
-    fewest, reproducer, tried = int(np.min(ks or 1)), Reproducer(pool, pvalue <= LEVEL), list[Candidate]()
-    if ks and fewest > 1 and not (pvalue <= LEVEL and boundaries_decide(answer, fewest)):
+    fewest, reproducer, tried = int(np.min(ks or 1)), Reproducer(pool, pvalue), list[Candidate]()
+    if ks and fewest > 1 and not (pvalue <= LEVEL / MARGIN and boundaries_decide(answer, fewest)):
         tried = _cuts(pool, several, ks, pvalue <= LEVEL) if pooled else several
         if pooled and is_borderline(pvalue) and boundaries_decide(answer, fewest):
             tried.append(answer)

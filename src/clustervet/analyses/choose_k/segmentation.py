@@ -16,7 +16,7 @@ from clustervet.arrays import Array, Bools, Floats, Ints
 from clustervet.clusterers import Candidate, Pool, as_clusterer
 from clustervet.clusterers.segments import TRIMMED, nearest_centres, trimmed_centres
 from clustervet.display import Result, Table, listed, percent
-from clustervet.evidence import Grade, settled
+from clustervet.evidence import LEVEL, Grade, is_borderline, settled
 from clustervet.evidence.judge import main_parents
 from clustervet.geometry import Geometry, completed
 from clustervet.inputs.descriptors import as_descriptors
@@ -132,14 +132,16 @@ class Reproducer:
     That foretells a fresh sample without bias. Comparing a refit with the original, whose rows it shares, flatters.
     """
 
-    def __init__(self, pool: Pool, has_groups: bool) -> None:
-        self.judge, self.geometry, self.has_groups = pool.judge, pool.geometry, has_groups
+    def __init__(self, pool: Pool, pvalue: float) -> None:
+        self.judge, self.geometry, self.pvalue = pool.judge, pool.geometry, pvalue
         self._known: dict[int, Floats] = {}
 
     def standing(self, candidate: Candidate) -> Bools:
-        """Which segments are natural groups."""
+        """Which segments are natural groups. Where the evidence of groups is borderline, they must also come back."""
         found, stands = settled(self.judge, candidate.assessment), np.zeros(candidate.k, bool)
-        stands[found.codes] = (found.cluster_grades >= Grade.TOUCHING) & self.has_groups
+        stands[found.codes] = (found.cluster_grades >= Grade.TOUCHING) & (self.pvalue <= LEVEL)
+        if stands.any() and is_borderline(self.pvalue):
+            stands &= self.of(candidate) >= REPRODUCIBLE
         return stands
 
     def of(self, candidate: Candidate) -> Floats:
@@ -189,13 +191,12 @@ def segmentation_of(
     """`labels` are the answer's for all rows, numbered anew."""
     geometry, k = reproducer.geometry, int(labels.max()) + 1
     read, found = geometry.read(labels), settled(reproducer.judge, answer.assessment)
-    standing = int(reproducer.standing(answer).sum())
+    stands = reproducer.standing(answer)
     each, overall = np.full(k, np.nan), reproducer.mean(answer)
     each[: read.max() + 1] = np.append(reproducer.of(answer), np.nan)[main_parents(read, answer.labels)]
     near = _near_border(geometry, read)
-    natural = (
-        standing and found.support >= _NATURAL * found.coverage and not (found.grades == Grade.CUT).any()
-    )
+    standing, held = int(stands.sum()), found.sizes[stands[found.codes]].sum()
+    natural = standing and held >= _NATURAL * found.sizes.sum() and not (found.grades == Grade.CUT).any()
     kind: Kind = (
         "natural groups" if natural else "reproducible cut" if overall >= REPRODUCIBLE else "arbitrary cut"
     )
