@@ -76,9 +76,7 @@ def texts(rows=10_000):
     from sklearn.feature_extraction.text import TfidfTransformer
 
     rng, labels = np.random.default_rng(0), np.arange(rows) % 10
-    words = (
-        rng.zipf(1.2, (rows, 100)) + (rng.random((rows, 100)) < 0.3) * labels[:, None] * 999
-    ) % 30_000
+    words = (rng.zipf(1.2, (rows, 100)) + (rng.random((rows, 100)) < 0.3) * labels[:, None] * 999) % 30_000
     places = np.int32([np.arange(rows).repeat(100), words.ravel()])
     return TfidfTransformer().fit_transform(csr_array((np.ones(words.size), tuple(places)))), labels
 

@@ -70,7 +70,16 @@ def first_report(first_time):
         with tempfile.TemporaryDirectory() as empty:
             env = environ | ({"NUMBA_CACHE_DIR": empty} if first_time else {})
             options = ["--labels", "segment", "--truth", "known_class", "--scale", "standard"]
-            command = [sys.executable, "-m", "clustervet", "report", EXAMPLE, *options, "-o", f"{empty}/r.html"]
+            command = [
+                sys.executable,
+                "-m",
+                "clustervet",
+                "report",
+                EXAMPLE,
+                *options,
+                "-o",
+                f"{empty}/r.html",
+            ]
             subprocess.run(command, env=env, check=True, capture_output=True)
 
     imports = "import pandas, matplotlib.pyplot, sklearn.cluster, sklearn.metrics"

@@ -1,6 +1,6 @@
 """`python -m clustervet`."""
 
-from clustervet.cli import main
+from clustervet.cli import program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(program())

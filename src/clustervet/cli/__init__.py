@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from collections.abc import Sequence
 from clustervet.errors import InputError
 
 BAD_INPUT, UNMET, INTERRUPTED = 2, 3, 130
+_OBJECTS_A_COLLECTION = 100_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,6 +24,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _refuse(str(error))
     except MemoryError:
         return _refuse("there is not enough memory for this table; use fewer rows or columns")
+
+
+def program() -> int:
+    """`main`, for a process that does nothing else. Importing and compiling make millions of objects that last."""
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    try:
+        return main()
+    finally:
+        gc.freeze()  # or Python would look through them all again as it exits
 
 
 def _run(arguments: list[str]) -> int:

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from clustervet.arrays import Floats, Ints, Seed
-from clustervet.kernels.kmeans import GROUP, TILE, Rows, best_start
+from clustervet.kernels.kmeans import GROUP, TILE, Rows, descend, seed
 from clustervet.runtime.blocks import in_order, slices
 
 _WORK_A_TASK = 2**20  # rows x columns x clusters x starts: less is not worth a thread
-_NO_INTS = np.empty(0, np.intp)
 
 
 def kmeans(features: Any, k: int, rng: Seed = None, starts: int = 10) -> Ints:
@@ -22,13 +21,16 @@ def kmeans(features: Any, k: int, rng: Seed = None, starts: int = 10) -> Ints:
     >>> np.bincount(kmeans(np.array([[0.0], [1], [8], [9]]), 2, rng=0))
     array([2, 2])
     """
-    n, width = features.shape
-    rows, norms = _tiled(features) if isinstance(features, np.ndarray) else _compressed(features)
-    draws = np.random.default_rng(rng).random((starts, k, 2 + int(math.log(k))))
+    (n, width), dense, trials = features.shape, isinstance(features, np.ndarray), 2 + int(math.log(k))
+    rows, norms = _tiled(features) if dense else _compressed(features)
+    draws, room = np.random.default_rng(rng).random((starts, k, trials)), k + -k % (GROUP if dense else TILE)
 
     def run(some: slice) -> tuple[float, Ints]:
-        labels = np.zeros(n, np.intp)
-        return best_start(rows, norms, draws[some], np.zeros((k + GROUP, width)), labels), labels
+        vectors, work = np.zeros((room, width), order="C" if dense else "F"), np.empty((room + 1, TILE))
+        lines, labels = np.zeros((trials + 3, norms.size)), np.zeros((len(draws[some]), n), np.intp)
+        seed(rows, norms, draws[some], vectors, work, lines, labels)
+        sse, best = descend(rows, norms, vectors, np.empty((k, 6)), work, lines, labels)
+        return sse, labels[best]
 
     tasks = slices(starts, _WORK_A_TASK // (n * width * k))
     return min(in_order(run, tasks, "k-means"), key=lambda start: start[0])[1]
@@ -66,12 +68,12 @@ def _tiled(features: Floats) -> tuple[Rows, Floats]:
     padded = np.zeros((n + -n % TILE, width))
     np.subtract(features, features.sum(axis=0, dtype=np.float64) / n, out=padded[:n])
     tiles = np.ascontiguousarray(padded.reshape(-1, TILE, width).transpose(0, 2, 1)).reshape(-1, TILE)
-    return (tiles, padded.ravel(), _NO_INTS, _NO_INTS), np.einsum("ij,ij->i", padded, padded)[None]
+    return (tiles, padded.ravel()), np.einsum("ij,ij->i", padded, padded)[None]
 
 
 def _compressed(features: Any) -> tuple[Rows, Floats]:
     spare = (0, -features.shape[0] % TILE)
-    starts = np.pad(features.indptr.astype(np.intp), spare, "edge")
+    starts = np.pad(features.indptr.astype(np.uintp), spare, "edge")
     values = features.data.astype(np.float64, copy=False)
     norms = np.pad(np.ravel(features.power(2).sum(axis=1)), spare).astype(np.float64)
-    return (np.empty((0, TILE)), values, features.indices.astype(np.intp), starts), norms[None]
+    return (values, features.indices.astype(np.uintp), starts), norms[None]

@@ -5,6 +5,7 @@ import numpy as np
 from clustervet.arrays import Floats
 from clustervet.kernels.distances import SQUARED
 from clustervet.runtime.blocks import slices
+from clustervet.runtime.libraries import single_blas_thread
 from clustervet.spaces.base import Space
 from clustervet.spaces.vectors import Vectors
 
@@ -12,6 +13,7 @@ _LANDMARKS = 400
 _WARPED = 0.005  # the most negative eigenvalue, against the largest, of distances that are not Euclidean
 
 
+@single_blas_thread()
 def coordinates(space: Space, dims: int) -> Floats:
     """At most `dims` principal coordinates, widest first, whose distances follow the space's.
 
