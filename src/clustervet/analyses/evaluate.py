@@ -15,7 +15,7 @@ from clustervet.inputs.members import Unmatched, paired
 from clustervet.inputs.memberships import as_memberships, is_soft
 from clustervet.inputs.partition import Noise, as_partition
 from clustervet.inputs.points import as_frame
-from clustervet.inputs.rows import as_weights, lined_up
+from clustervet.inputs.rows import as_weights, from_columns, lined_up
 from clustervet.inputs.settings import as_generator
 from clustervet.partitioned import StreamedCase, is_large
 from clustervet.spaces import Metric, as_space, without_labels
@@ -152,6 +152,7 @@ def as_case(
             raise InputError(
                 "A large Dask X takes neither memberships nor unknown_class. Call .compute() first."
             )
+        X, labels, truth = from_columns(X=X, labels=labels, truth=truth)
         return StreamedCase(X, labels, truth, metric, noise, sample_weight, noise_label)
     X, (labels, truth) = by_node(X, metric, labels=labels, truth=truth)
     X, labels, truth, sample_weight = lined_up(X=X, labels=labels, truth=truth, sample_weight=sample_weight)

@@ -95,7 +95,7 @@ def hierarchy(
     support: bool = False,
     linkage: str | None = None,
     n_resamples: int = 50,
-    rng: Seed = None,
+    rng: Seed = 0,
 ) -> Hierarchy:
     """Score a hierarchical clustering, exactly. Given a tree, memory is linear in the rows.
 

@@ -92,7 +92,7 @@ def merge(
     labels: Any,
     *,
     metric: Metric = "euclidean",
-    rng: Seed = None,
+    rng: Seed = 0,
     noise_label: Any = -1,
     sample_weight: Any = None,
     key_added: str | None = None,

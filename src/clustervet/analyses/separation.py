@@ -66,7 +66,7 @@ class Separation(Result):
 
 @takes_anndata
 def separation(
-    X: Any, labels: Any, *, metric: Metric = "euclidean", rng: Seed = None, noise_label: Any = -1
+    X: Any, labels: Any, *, metric: Metric = "euclidean", rng: Seed = 0, noise_label: Any = -1
 ) -> Separation:
     """Grade the boundary between each cluster and its neighbours, and test each for separated groups inside it.
 

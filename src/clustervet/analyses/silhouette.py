@@ -89,7 +89,7 @@ def silhouette(
     *,
     metric: Metric = "euclidean",
     tolerance: float | None = None,
-    rng: Seed = None,
+    rng: Seed = 0,
     noise: Noise = "exclude",
     sample_weight: Any = None,
     noise_label: Any = -1,
@@ -112,7 +112,7 @@ def silhouette(
     return silhouette_of(as_case(X, labels, None, metric, noise, sample_weight, noise_label), tolerance, rng)
 
 
-def silhouette_of(case: Case, tolerance: float | None = None, rng: Seed = None) -> Silhouette:
+def silhouette_of(case: Case, tolerance: float | None = None, rng: Seed = 0) -> Silhouette:
     """The silhouette of checked inputs, from their summaries if it is there already."""
     partition, margin = case["partition"], tolerance or 0.0
     columns = {"cluster": partition.names, "size": partition.sizes}

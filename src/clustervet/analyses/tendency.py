@@ -74,7 +74,7 @@ def tendency(
     X: Any,
     *,
     metric: Metric = "euclidean",
-    rng: Seed = None,
+    rng: Seed = 0,
     exponent: float | None = None,
     frame: Frame = "box",
     sample_size: int | None = None,

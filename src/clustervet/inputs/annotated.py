@@ -15,7 +15,7 @@ from clustervet.display import listed
 from clustervet.errors import InputError
 from clustervet.inputs.lazy import computed
 from clustervet.inputs.points import is_sparse
-from clustervet.inputs.rows import check_aligned, is_pandas
+from clustervet.inputs.rows import check_aligned, is_column, is_pandas
 
 F = TypeVar("F", bound=Callable[..., Any])
 _BY_ROW = ("labels", "truth", "sample_weight")
@@ -164,6 +164,8 @@ def takes_anndata(analysis: F) -> F:
         if "metric" not in given and features.metric:
             given["metric"], note = features.metric, f"{note[:-1]}, with the {features.metric} metric."
         given |= {name: observed(adata, name, given[name]) for name in _BY_ROW if name in given}
+        if given.get("truth") is not None and "clusterer" in given and "labels" not in signature.parameters:
+            given["clusterer"] = _column_or_clusterer(adata, given["clusterer"])  # labels may stand in for it
         if "candidates" in given:
             given["candidates"] = _candidates(adata, given["candidates"])
         if "embedding" in signature.parameters and isinstance(name := given.get("embedding", ""), str):
@@ -194,14 +196,15 @@ def _descriptions(adata: Any, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _candidates(adata: Any, candidates: Any) -> Any:
-    """A name is a column of `obs` if there is one, and else a clusterer."""
     if isinstance(candidates, list | tuple) or type(candidates) is type(adata.obs.columns):
         if not all(isinstance(one, str) for one in candidates):
             return candidates
         candidates = {one: one for one in candidates}
     if not isinstance(candidates, Mapping):
         return candidates
-    return {
-        key: adata.obs[one] if isinstance(one, str) and one in adata.obs else one
-        for key, one in candidates.items()
-    }
+    return {key: _column_or_clusterer(adata, one) for key, one in candidates.items()}
+
+
+def _column_or_clusterer(adata: Any, value: Any) -> Any:
+    """A name is a column of `obs` if there is one, and else a clusterer."""
+    return adata.obs[value] if is_column(adata.obs, value) else value

@@ -8,7 +8,7 @@ import numpy as np
 from clustervet.arrays import Floats
 from clustervet.display import listed
 from clustervet.errors import InputError
-from clustervet.inputs.lazy import computed
+from clustervet.inputs.lazy import computed, is_dask_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,12 +36,26 @@ def lined_up(**arguments: Any) -> list[Any]:
     """
     arguments = computed(**arguments)
     check_aligned(**arguments)
+    return from_columns(**arguments)
+
+
+def from_columns(**arguments: Any) -> list[Any]:
+    """The arguments, with each column's name replaced by that column of `X`. A Dask frame stays lazy."""
     named = {role: name for role, name in arguments.items() if isinstance(name, str) and role != "X"}
     if named and "X" in arguments:
-        frame = as_frame(arguments["X"])
+        frame = _with_columns(arguments["X"])
         arguments |= {role: column_of(frame, role, name) for role, name in named.items()}
-        arguments["X"] = frame.drop(columns=list(named.values()))  # type: ignore[union-attr]
+        arguments["X"] = frame.drop(columns=list(named.values()))
     return list(arguments.values())
+
+
+def is_column(X: Any, value: Any) -> bool:
+    """Whether `value` is the name of a column of the frame `X`."""
+    return isinstance(value, str) and (frame := _with_columns(X)) is not None and value in frame.columns
+
+
+def _with_columns(X: Any) -> Any:
+    return X if is_dask_frame(X) and X.ndim == 2 else as_frame(X)
 
 
 def column_of(frame: "pd.DataFrame | None", argument: str, name: Any) -> "pd.Series":

@@ -12,7 +12,7 @@ from clustervet.errors import InputError, Undefined
 from clustervet.indices import INDICES
 from clustervet.inputs.partition import Partition, as_partition
 from clustervet.inputs.points import as_points
-from clustervet.inputs.rows import check_not_shuffled
+from clustervet.inputs.rows import check_not_shuffled, from_columns
 from clustervet.spaces import Space, as_space
 from clustervet.spaces.choose import metric_name
 from clustervet.spaces.functions import BOOLEAN, ESTIMATED
@@ -68,6 +68,7 @@ def _value(X: Any, labels: Any, name: str) -> float:
 
 
 def _checked(X: Any, labels: Any, metric: Any, kwds: dict[str, Any]) -> tuple[Space, Partition]:
+    X, labels = from_columns(X=X, labels=labels)
     if len(np.shape(X)) != 2:
         raise InputError(
             f"X must be a 2D array; it has shape {np.shape(X)}. For one column, use X.reshape(-1, 1)."
@@ -98,5 +99,4 @@ def _sample(n: int, size: int, random_state: Any) -> Ints:
 
     if not (isinstance(size, int | np.integer) and size > 0):
         raise InputError(f"sample_size must be a whole number above 0; got {size!r}.")
-    state = np.random.RandomState() if random_state is None else check_random_state(random_state)
-    return np.asarray(state.permutation(n)[:size])
+    return np.asarray(check_random_state(0 if random_state is None else random_state).permutation(n)[:size])

@@ -4,8 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from clustervet.analyses.noise_penalty import Penalised, sign, value_of, without_tiny
-from clustervet.clusterers.foreign import steps_of
+from clustervet.clusterers.foreign import Estimator, steps_of
 from clustervet.engine import Case
 from clustervet.errors import InputError, Undefined
 from clustervet.indices import Index, select
@@ -24,16 +26,14 @@ class Scorer:
     transformed: bool
 
     def __call__(self, estimator: Any, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        from sklearn.base import clone
-
         features, (*steps, last) = X, steps_of(estimator)
         for step in steps:  # one by one, since a pipeline that ends in a stateless step counts as unfitted
             features = (
                 step.transform(features)
                 if hasattr(step, "transform")
-                else clone(step).fit_transform(features)
+                else _seeded(step).fit_transform(features)
             )
-        predict = last.predict if hasattr(last, "predict") else clone(last).fit_predict
+        predict = last.predict if hasattr(last, "predict") else _seeded(last).fit_predict
         try:
             value = self._value(features if self.transformed else X, predict(features), y, sample_weight)
         except Undefined:
@@ -64,6 +64,11 @@ class Scorer:
         return value_of(
             Case(truth=as_labels(y, "y", len(groups.slots)), groups=groups, weights=weights), self.index
         )
+
+
+def _seeded(step: Any) -> Any:
+    """An unfitted copy whose `random_state` is fixed, so that the same fit always gets the same score."""
+    return Estimator(name="", estimator=step).model(np.random.default_rng(0))
 
 
 def scorer(index: str = "silhouette", *, metric: Metric = "euclidean", transformed: bool = True) -> Scorer:

@@ -38,7 +38,7 @@ _DRAWERS = {
     "RecheckReport": {"shares": "recheck.shares", "rows": "recheck.rows"},
     "Choice": {"curves": "choice.curves", "splits": "splits.of_sweep"},
 }
-_OF_A_TABLE = ("labels", "metric", "embedding")
+_OF_A_TABLE = ("labels", "metric", "embedding", "noise_label")
 
 
 def plot(result: Any, kind: str | None = None, *, ax: "Axes | None" = None, **options: Any) -> "Axes":
@@ -101,8 +101,11 @@ def kinds(result: Any) -> dict[str, tuple[Any, str]]:
 
 
 @takes_anndata
-def _sketch(X: Any, labels: Any = None, metric: Metric = "euclidean", embedding: Any = None) -> Sketch:
+def _sketch(
+    X: Any, labels: Any = None, metric: Metric = "euclidean", embedding: Any = None, noise_label: Any = -1
+) -> Sketch:
     X, (labels,), notes = features_beside(X, metric, labels=labels)
     space = as_space(X, metric)
-    partition = as_partition(np.zeros(space.n, int) if labels is None else labels, space.n)
+    given = np.zeros(space.n, int) if labels is None else labels
+    partition = as_partition(given, space.n, noise_label=noise_label)
     return replace(Sketch.of(space, partition, as_embedding(embedding, space.n)), notes=tuple(notes))

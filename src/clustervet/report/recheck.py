@@ -60,7 +60,7 @@ def recheck(
     X_new: Any,
     *,
     metric: Metric = "euclidean",
-    rng: Seed = None,
+    rng: Seed = 0,
     scale: str | None = None,
     missing: str | None = None,
     new_labels: Any = None,

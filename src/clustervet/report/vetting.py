@@ -49,7 +49,7 @@ def vet(
     noise_label: Any = -1,
     unknown_class: Any = None,
     sample_weight: Any = None,
-    rng: Seed = None,
+    rng: Seed = 0,
 ) -> Report:
     """Say whether a clustering is to be believed, why, and what to try next.
 

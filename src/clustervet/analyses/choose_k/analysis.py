@@ -50,7 +50,7 @@ def choose_k(
     *,
     k: Any = None,
     metric: Metric = "euclidean",
-    rng: Seed = None,
+    rng: Seed = 0,
     gap: bool | int | None = None,
     stability: bool = False,
     max_rows: int | None = None,

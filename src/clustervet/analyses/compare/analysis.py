@@ -21,6 +21,7 @@ from clustervet.indices.registry import Kind
 from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.classes import as_classes
 from clustervet.inputs.memberships import is_soft
+from clustervet.inputs.rows import is_column
 from clustervet.inputs.settings import as_generator
 from clustervet.runtime.replicates import Failure
 from clustervet.spaces import Metric, as_space, features_beside
@@ -39,7 +40,7 @@ def compare(
     metric: Metric = "euclidean",
     noise_label: Any = -1,
     unknown_class: Any = None,
-    rng: Seed = None,
+    rng: Seed = 0,
     **params: Any,
 ) -> Comparison:
     """Score and rank several clusterings of the same rows.
@@ -66,9 +67,9 @@ def compare(
     'two'
     """
     named, rng = by_name(candidates), as_generator(rng)
-    given = {key: one for key, one in named.items() if not is_clusterer(one)}
-    arguments = {f"candidates[{key!r}]": one for key, one in given.items()}
     X, (truth,) = by_node(X, metric, truth=truth)
+    given = {key: one for key, one in named.items() if is_column(X, one) or not is_clusterer(one)}
+    arguments = {f"candidates[{key!r}]": one for key, one in given.items()}
     X, (truth, *aligned), notes = features_beside(X, metric, truth=truth, **arguments)
     named |= zip(given, aligned, strict=True)
     space = as_space(X, metric)

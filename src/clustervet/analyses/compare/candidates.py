@@ -27,7 +27,7 @@ def by_name(candidates: Any) -> dict[Any, Any]:
     else:
         raise InputError(
             'candidates must map names to labels or clusterers, as in {"mine": labels, "ward": "ward"}, or be a '
-            f"frame of label columns; got a {type(candidates).__name__}."
+            f"list of columns' names or a frame of label columns; got a {type(candidates).__name__}."
         )
     if not pairs:
         raise InputError("candidates is empty. Give at least one labelling or clusterer.")

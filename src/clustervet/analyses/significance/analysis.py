@@ -31,7 +31,7 @@ from clustervet.indices import INDICES, Index, select
 from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.classes import as_classes, known_rows
 from clustervet.inputs.labels import as_labels
-from clustervet.inputs.rows import lined_up
+from clustervet.inputs.rows import is_column, lined_up
 from clustervet.inputs.settings import as_generator, check_count
 from clustervet.runtime.replicates import replicates
 from clustervet.spaces import Metric, Space, as_space, features_beside
@@ -50,7 +50,7 @@ def significance(
     index: str | None = None,
     null: str | Sequence[str] | Callable[..., Any] = SAFE,
     n_resamples: int = 199,
-    rng: Seed = None,
+    rng: Seed = 0,
     metric: Metric = "euclidean",
     truth: Any = None,
     unknown_class: Any = None,
@@ -105,8 +105,10 @@ def significance(
         if null not in (SAFE, PERMUTATION) or bounds is not None:
             raise InputError("With truth, the null is shuffled labels. Leave out null and bounds, or truth.")
         X, (clusterer, truth) = by_node(X, metric, labels=clusterer, truth=truth)
+        if is_column(X, clusterer) or not is_clusterer(clusterer):
+            X, clusterer, truth = lined_up(X=X, labels=clusterer, truth=truth)
         if unknown_class is not None:
-            lined_up(X=X, labels=clusterer, truth=truth)
+            X, truth = lined_up(X=X, truth=truth)
             truth = as_classes(truth, unknown_class)
         return _against_shuffles(X, clusterer, truth, index or "adjusted_rand", count, rng, metric, params)
     if not is_clusterer(clusterer):

@@ -92,9 +92,10 @@ def stability(
     *,
     labels: Any = None,
     n_resamples: int = 50,
-    rng: Seed = None,
+    rng: Seed = 0,
     metric: Metric = "euclidean",
     max_rows: int | None = 2000,
+    noise_label: Any = -1,
     **params: Any,
 ) -> Stability:
     """Refit a clusterer on resampled rows, and on data with no groups for a baseline.
@@ -130,7 +131,7 @@ def stability(
     X, clusterer, _, steps = through_pipeline(X, clusterer, metric, params)
     whole = as_space(X, metric)
     method = as_clusterer(clusterer, **params).for_data(whole, X)
-    given = None if labels is None else as_partition(labels, whole.n)
+    given = None if labels is None else as_partition(labels, whole.n, noise_label=noise_label)
     rows = rows_to_refit(whole, method, max_rows, rng, given.codes if given else None)
     if len(rows) < _FEWEST_ROWS:
         raise InputError(f"Stability needs {_FEWEST_ROWS} rows or more to resample; there are {len(rows)}.")
