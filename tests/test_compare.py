@@ -64,6 +64,66 @@ def test_truth_decides_when_no_index_is_named():
     assert "known classes" in result.reason
 
 
+CUTS = {
+    "one": TRUTH * 0,
+    "two": TRUTH > 0,
+    "three": TRUTH,
+    "six": 2 * TRUTH + (np.arange(240) % 2 == 0) * (X[:, 0] > 0),
+}
+
+
+@pytest.mark.parametrize(
+    ("index", "best"),
+    [
+        ("silhouette", "three"),
+        ("davies_bouldin", "three"),
+        ("sse", "six"),
+        ("c_index", "three"),
+        ("rand", "two"),
+    ],
+)
+def test_rank_by_decides_in_the_direction_of_its_index(index, best):
+    result = cv.compare(X, CUTS, truth=TRUTH > 0, rank_by=index)
+    assert (result.best, result.ranked_by) == (best, index)
+    assert (result.to_dict()["best"], result.to_dict()["ranked_by"]) == (best, index)
+    assert result.reason.startswith(f"{best} is best by {index}")
+    assert index in result.sections()[1].columns
+    assert {"dunn", "adjusted_rand"} < set(result.scores[best])
+    assert result.difference("two", "three").index == index
+
+
+def test_rank_by_penalises_noise_and_puts_the_undefined_last():
+    cores = np.where(cv.silhouette(X, TRUTH).samples > 0.75, TRUTH, -1)
+    result = cv.compare(
+        X, {"one": TRUTH * 0, "cores": cores, "whole": TRUTH}, rank_by="silhouette", indices="sse"
+    )
+    assert result.ranking == ("whole", "cores", "one")
+    assert result.scores["cores"]["silhouette"] > result.scores["whole"]["silhouette"]
+    assert list(result.scores["whole"]) == ["silhouette", "sse"]
+
+
+@pytest.mark.parametrize(
+    ("index", "cause"),
+    [
+        ("silhuette", "Did you mean 'silhouette'"),
+        ("all", "no index named"),
+        ("purity", "give truth"),
+        ("tss", "better than another"),
+        (["sse", "dunn"], "one index"),
+    ],
+)
+def test_a_bad_rank_by_is_refused(index, cause):
+    with pytest.raises(cv.InputError, match=f"rank_by.*{cause}"):
+        cv.compare(X, CUTS, rank_by=index)
+
+
+def test_a_column_comes_before_a_clusterer_of_its_name():
+    frame = pd.DataFrame(X).assign(ward=TRUTH > 0, mine=TRUTH)
+    result = cv.compare(frame, ["ward", "mine", "ward:k=3"])
+    assert [len(set(result.labels[key])) for key in ("ward", "mine", "ward:k=3")] == [2, 3, 3]
+    assert result.scores["mine"]["sse"] == pytest.approx(cv.evaluate(X, TRUTH)["sse"])
+
+
 def test_shared_parameters_go_where_they_are_taken():
     result = cv.compare(X, ["kmeans", "ward:k=2", "hdbscan"], k=4, rng=0)
     assert [result.labels[key].max() + 1 for key in ("kmeans", "ward:k=2")] == [4, 2]

@@ -37,6 +37,7 @@ def compare(
     *,
     truth: Any = None,
     indices: str | Iterable[str] | None = None,
+    rank_by: str | None = None,
     metric: Metric = "euclidean",
     noise_label: Any = -1,
     unknown_class: Any = None,
@@ -79,7 +80,7 @@ def compare(
         "soft": any(map(is_soft, aligned)),
         "external": truth is not None,
     }
-    chosen = select(indices, [kind for kind, applies in kinds.items() if applies])
+    chosen, asked = _indices(indices, rank_by, [kind for kind, applies in kinds.items() if applies])
     found = labellings(space, X, named, params, rng)
     failures = {
         key: one.reason.removeprefix("InputError: ") for key, one in found.items() if isinstance(one, Failure)
@@ -92,7 +93,6 @@ def compare(
         if key not in failures
     }
     scores = dict(zip(cases, score_many([*cases.values()], chosen), strict=True))
-    asked = [] if indices is None or (isinstance(indices, str) and indices == "all") else chosen
     merits = _merits([*cases.values()], [*scores.values()], asked)
     scores |= {key: _no_scores(chosen, reason) for key, reason in failures.items()}
     in_order = {key: scores[key] for key in named}
@@ -104,6 +104,24 @@ def comparison_of(pool: Pool, candidates: Mapping[Any, Ints]) -> Comparison:
     cases = {key: as_case(pool.geometry.space, codes) for key, codes in candidates.items()}
     scores = {key: score(case, []) for key, case in cases.items()}
     return _ranked(cases, scores, by_boundaries([*cases.values()], pool), {}, [], False)
+
+
+def _indices(
+    names: str | Iterable[str] | None, rank_by: str | None, kinds: list[Kind]
+) -> tuple[list[Index], list[Index]]:
+    """The indices to compute, and those that the caller asks to rank by."""
+    chosen = select(names, kinds)
+    if rank_by is None:
+        return chosen, [] if names is None or (isinstance(names, str) and names == "all") else chosen
+    if not isinstance(rank_by, str):
+        raise InputError(f"rank_by must name one index; got {rank_by!r}. To rank by several, give indices.")
+    try:
+        (deciding,) = select([rank_by], kinds)
+    except InputError as error:
+        raise InputError(f"rank_by={rank_by!r}: {error}") from None
+    if deciding.direction is None:
+        raise InputError(f"rank_by={rank_by!r}: No value of it is better than another. Use another index.")
+    return chosen if deciding in chosen else [deciding, *chosen], [deciding]
 
 
 def _ranked(

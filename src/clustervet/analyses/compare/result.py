@@ -192,7 +192,8 @@ class Comparison(Result):
 
     def sections(self) -> list[str | Table]:
         names = [name for name in self.table if name in INDICES]
-        shown = names if len(names) <= len(_MAIN) else [name for name in names if name in _MAIN + _OF_KINDS]
+        main = (self.ranked_by, *_MAIN, *_OF_KINDS)
+        shown = names if len(names) <= len(_MAIN) else [name for name in names if name in main]
         notes = zip(self.ranking, self.table["note"], strict=True)
         return [
             self.reason,
