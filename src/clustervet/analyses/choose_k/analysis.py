@@ -122,7 +122,7 @@ def choice_of(
     sweep: Sweep | None = None,
     ks: Sequence[int] | None = None,
     pvalue: float | None = None,
-    gap: bool | int | None = False,
+    gap: bool | int | None = None,
     stability: bool = False,
     capped: bool = False,
 ) -> Choice:
