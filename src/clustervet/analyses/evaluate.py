@@ -36,42 +36,72 @@ def evaluate(
     unknown_class: Any = None,
     rng: Seed = 0,
 ) -> Scores:
-    """Score a clustering: overall, for each cluster and, given `truth`, against known classes.
+    """Compute the validity indices of a clustering, overall and for each cluster.
+
+    Internal indices, such as the silhouette, measure how compact and well separated the clusters are in `X`.
+    If `truth` is given, external indices, such as the adjusted Rand index, also measure how well the clusters
+    match the known classes. The indices share one pass over the distances.
 
     Parameters
     ----------
-    X : array, list, pandas or polars frame, sparse matrix, or Dask array or frame
-        One row a point; under `metric="precomputed"`, square or condensed distances. A frame's
-        columns that repeat `labels` or `truth` are left out, and named in `.notes`. Under "haversine", latitude
-        and longitude in radians; under "dtw", series of any lengths; under "graph", an adjacency matrix, a
-        networkx graph or a frame of edges.
-    labels, truth : sequence
-        Each row's cluster and known class: integers, text, booleans or categories. `labels` may be soft
-        memberships, one column a cluster. For a graph, either may be a list of sets of nodes, or a dict.
-    indices : names, "all" or None
-        None gives every index that suits the input but B-cubed and the costly ones: dbcv, connectivity, c_index
-        and goodman_kruskal_gamma.
-    metric : str, Gower, DTW or callable
-        "euclidean", "sqeuclidean", "cosine", "correlation", "manhattan", "gower", "hamming", "jaccard",
-        "haversine", "dtw", "graph", "precomputed", any other SciPy metric, or a function of two rows.
-    noise : "exclude", "cluster" or "singletons"
-        Whether internal indices leave noise out, take it as one cluster, or take each such row as a cluster.
-    sample_weight : sequence, optional
-        Integer weights give the same result as repeated rows.
-    noise_label
-        The label that marks noise, or None if none does. With -1 go HDBSCAN's -2 and -3.
-    unknown_class : optional
-        What marks a row of `truth` whose class is not known, such as -1, "?" or NaN; or a list of such. Given any,
-        missing classes are unknown too. External indices then score the other rows, whose share is `.labelled`.
-    rng : seed
-        Used only by indices that sample pairs on large data, which are then listed in `.intervals`.
+    X : array-like, frame, sparse matrix or AnnData
+        The data, with one row for each observation. Some metrics take another kind of `X`:
+
+        - "precomputed" takes a square or condensed matrix of distances.
+        - "haversine" takes latitude and longitude, in radians.
+        - "dtw" takes time series, which may differ in length.
+        - "graph" takes an adjacency matrix, a networkx graph or a frame of edges.
+    labels : array-like or str
+        The cluster of each row, or the name of the column of `X` that holds it. A table with one column for
+        each cluster is read as soft memberships. For a graph, it may be a list of sets of nodes, or a dict.
+    truth : array-like or str, optional
+        The known class of each row, or the name of the column that holds it.
+    indices : str or list of str, optional
+        The names of the indices to compute, or "all". The default is every index that suits the input, except
+        B-cubed and the costly ones: "dbcv", "connectivity", "c_index" and "goodman_kruskal_gamma".
+    metric : str, Gower, DTW or callable, default="euclidean"
+        How the distance between two rows is measured: "euclidean", "sqeuclidean", "cosine", "correlation",
+        "manhattan", "gower", "hamming", "jaccard", "haversine", "dtw", "graph", "precomputed", the name of
+        any other SciPy metric, or a function of two rows.
+    noise : {"exclude", "cluster", "singletons"}, default="exclude"
+        Whether the internal indices leave the noise rows out, treat them as one cluster, or treat each as a
+        cluster of its own.
+    sample_weight : array-like or str, optional
+        The weight of each row, or the name of the column that holds it.
+    noise_label : label or None, default=-1
+        The label of the rows that are in no cluster, or None if no label means that.
+    unknown_class : label or list of labels, optional
+        What marks a row of `truth` whose class is not known, such as -1, "?" or NaN. If it is given, missing
+        classes count as unknown too, and the external indices score only the other rows.
+    rng : int, Generator or None, default=0
+        The seed for "c_index" and "goodman_kruskal_gamma", which sample pairs of rows on large data.
+
+    Returns
+    -------
+    Scores
+        A mapping from the name of each index to its value, with a table of figures for each cluster.
+
+    See Also
+    --------
+    agreement : Compute the external indices alone, without the data.
+    silhouette : Get the silhouette of each row, or a quick estimate on large data.
+    vet : Judge whether the clusters are real, which no index can say.
+
+    References
+    ----------
+    .. [1] Tan, Steinbach and Kumar (2006). Introduction to Data Mining.
 
     Examples
     --------
     >>> import clustervet as cv
-    >>> scores = cv.evaluate([0, 1, 4, 5], ["a", "a", "b", "b"])
-    >>> scores["calinski_harabasz"], scores["dunn"]
-    (32.0, 3.0)
+    >>> X = [[0], [1], [4], [5], [30]]
+    >>> scores = cv.evaluate(X, ["a", "a", "b", "b", -1], truth=[1, 1, 2, 2, 2])
+    >>> scores["calinski_harabasz"], scores["dunn"], scores["purity"]
+    (32.0, 3.0, 1.0)
+    >>> scores.coverage  # the last row is noise
+    0.8
+    >>> scores.clusters["diameter"].tolist()
+    [1.0, 1.0]
     """
     case = as_case(X, labels, truth, metric, noise, sample_weight, noise_label, unknown_class)
     chosen = select(indices, case.kinds)
@@ -89,23 +119,41 @@ def agreement(
     unknown_class: Any = None,
     unmatched: Unmatched = "refuse",
 ) -> Scores:
-    """Compare a clustering with known classes, or with another clustering. Noise is one more group.
+    """Measure how well a clustering matches known classes, or another clustering.
+
+    This computes the external indices, such as the adjusted Rand index and the mutual information. They do
+    not depend on how the groups are named. Noise counts as one more group.
 
     Parameters
     ----------
-    truth, labels : sequence, list of groups, or dict
-        One label for each row; or the members by name, as `[{"a", "b"}, {"c"}]`, `{"a": 1, "b": 1, "c": 2}` or
-        `{1: ["a", "b"], 2: ["c"]}`. Given members, the default indices include B-cubed.
-    indices, sample_weight, unknown_class
-        As for `evaluate`.
-    unmatched : "refuse", "singletons" or "drop"
-        What becomes of a member that only one side lists: an error, a group of its own on the other, or nothing.
+    truth, labels : array-like, list of sets, or dict
+        The known class and the cluster of each row. Either may instead list the members by name, as in
+        `[{"a", "b"}, {"c"}]`, `{"a": 1, "b": 1, "c": 2}` or `{1: ["a", "b"], 2: ["c"]}`.
+    indices : str or list of str, optional
+        The names of the indices to compute, or "all". The default is every external index, with B-cubed only
+        if the members are listed by name.
+    sample_weight : array-like, optional
+        The weight of each row.
+    unknown_class : label or list of labels, optional
+        What marks a row of `truth` whose class is not known, as for `evaluate`.
+    unmatched : {"refuse", "singletons", "drop"}, default="refuse"
+        What to do with a member that only one side lists: raise an error, make it a group of its own on the
+        other side, or leave it out.
 
     Returns
     -------
     Scores
-        With `.contingency`, `.pairs`, `.matching`, `.clusters` and `.classes`. The contingency table's
-        `worst_split()` and `worst_merged()` name the groups that do the most harm.
+        A mapping from the name of each index to its value, with the confusion matrix in `contingency`.
+
+    See Also
+    --------
+    evaluate : Score the clusters against the data too.
+    significance : Test whether an agreement is more than chance.
+
+    References
+    ----------
+    .. [1] Hubert and Arabie (1985). Comparing partitions.
+    .. [2] Vinh, Epps and Bailey (2010). Information theoretic measures for clusterings comparison.
 
     Examples
     --------

@@ -27,26 +27,33 @@ _PLOTTED_ROWS = 100
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Hierarchy(Scores):
-    """The scores of a tree: "cophenetic" and, given classes, "hierarchical_f".
+    """The scores of a tree, which are "cophenetic" and, given classes, "hierarchical_f".
 
     Attributes
     ----------
     linkage : str or None
-        The linkage that built the tree; of several, the one that fits best.
-    linkages : mapping
-        Where several were compared, the result of each.
-    classes : Table
-        Given classes, each one's best node. `tree.rows_of(node)` lists its rows.
+        The linkage that built the tree, if it is known. If several were compared, it is the one that fits
+        best.
+    linkages : dict
+        If several linkages were compared, the `Hierarchy` of each.
     tree : Tree
-        `tree.linkage` is the SciPy matrix.
-    sample : array
-        Distances (first row) and merge heights (second) of up to 4,950 pairs, for plotting.
-    branches : Table
-        With `support`, the main splits from the root down: the `node`, its `height` and `size`, the rows on its
-        `left` and `right`, the `grade` and `log_odds` of their boundary, its `recurrence` under resampling, and
-        whether it is `in_cut`.
-    k, labels
-        With `support`, the cut that the branches support. k is 1 if there is no evidence of groups.
+        The tree itself.
+    classes : Table or None
+        Given `truth`, the `node` of the tree that best matches each class.
+    branches : Table or None
+        With `support=True`, one row for each main split, from the root down, with these columns:
+
+        - the `node`, its `height` and `size`, and the number of rows on its `left` and `right`;
+        - the `grade` and `log_odds` of the weakest boundary between its two sides, as in `Separation`;
+        - its `recurrence`, the share of the resampled trees that have a branch like each side;
+        - `in_cut`, which says whether the split lies above the supported cut.
+    k : int or None
+        With `support=True`, the number of clusters that the branches support. It is 1 if no branch separates
+        groups.
+    labels : ndarray of shape (n_rows,) or None
+        With `support=True`, the cluster of each row in that cut.
+    sample : ndarray of shape (2, n_pairs)
+        The distances and the merge heights of up to 4,950 pairs of rows, which `plot` draws.
     """
 
     linkage: str | None = None
@@ -58,11 +65,34 @@ class Hierarchy(Scores):
     labels: Ints | None = field(default=None, metadata=HIDDEN)
 
     def cut(self, k: int) -> Ints:
-        """Labels of exactly `k` clusters, even where merges tie."""
+        """Cut the tree into exactly `k` clusters, even where merges tie in height.
+
+        Parameters
+        ----------
+        k : int
+            The number of clusters.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The cluster of each row, numbered from 0.
+
+        Examples
+        --------
+        >>> import clustervet as cv
+        >>> cv.hierarchy([[0], [1], [4], [6]], "average").cut(2).tolist()
+        [0, 0, 1, 1]
+        """
         return self.tree.cut(k)
 
     def cophenetic_matrix(self) -> Floats:
-        """The height at which each two rows are joined, as a square matrix."""
+        """Compute the cophenetic distances, which are the heights at which the tree joins each two rows.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_rows)
+            The distances, in the order of the rows of `X`.
+        """
         require_memory(self.tree.n, 32, "The cophenetic matrix")
         places = self.tree.starts[: self.tree.n]
         return np.asarray(_heights(self.tree, np.arange(self.tree.n))[np.ix_(places, places)])
@@ -97,36 +127,59 @@ def hierarchy(
     n_resamples: int = 50,
     rng: Seed = 0,
 ) -> Hierarchy:
-    """Score a hierarchical clustering, exactly. Given a tree, memory is linear in the rows.
+    """Score a hierarchical clustering, or find the linkage that fits the data best.
+
+    The cophenetic correlation measures how faithfully the heights in a dendrogram reproduce the distances
+    between the rows. It is exact, and for a given tree it takes memory that is linear in the number of rows.
 
     Parameters
     ----------
-    tree : linkage matrix, fitted AgglomerativeClustering, linkage name, list of names or None
-        Several names are compared, and the result is the best one's. None compares single, complete, average
-        and, under Euclidean distances, Ward.
-    truth, metric, unknown_class
-        As for `evaluate`.
-    support : bool
-        Also grade the split of each main branch, count how often it recurs, and find the cut that they support.
+    X : array-like, frame, sparse matrix or AnnData
+        The data, with one row for each observation, as for `evaluate`.
+    tree : linkage matrix, AgglomerativeClustering, str or list of str, optional
+        A SciPy linkage matrix, a fitted scikit-learn estimator, or the name of a linkage with which to build
+        the tree. Several names are compared, and the result is that of the best. The default compares
+        "single", "complete", "average" and, under Euclidean distances, "ward".
+    truth : array-like or str, optional
+        The known class of each row, or the name of the column that holds it. It adds the hierarchical
+        F-measure.
+    metric : str, Gower, DTW or callable, default="euclidean"
+        How the distance between two rows is measured, as for `evaluate`.
+    unknown_class : label or list of labels, optional
+        What marks a row of `truth` whose class is not known, as for `evaluate`.
+    support : bool, default=False
+        Whether to also grade the split at each main branch, count how often it recurs in resampled rows, and
+        find the cut that the data support.
     linkage : str, optional
-        What built a given tree, to build it again on resampled rows. By default it is told from the heights.
-    n_resamples : int
-        Trees that are built for the recurrence, each on 80% of the rows.
-    rng : seed
-        For the resampling. The grades and the cut depend on the data and the tree alone.
+        The linkage that built a given tree, which is needed to build it again on resampled rows. By default
+        it is inferred from the heights.
+    n_resamples : int, default=50
+        The number of trees that are built to measure recurrence, each on 80% of the rows.
+    rng : int, Generator or None, default=0
+        The seed for the resampling. The grades and the cut depend only on the data and the tree.
+
+    Returns
+    -------
+    Hierarchy
+        The scores of the tree, which can also `cut` it.
+
+    See Also
+    --------
+    choose_k : Choose a flat clustering, by any method.
+
+    References
+    ----------
+    .. [1] Sokal and Rohlf (1962). The comparison of dendrograms by objective methods.
+    .. [2] Larsen and Aone (1999). Fast and effective text mining using linear-time document clustering.
 
     Examples
     --------
-    >>> import clustervet as cv
-    >>> result = cv.hierarchy([0, 1, 2, 3], "single")
-    >>> len(set(result.cut(2)))
-    2
-    >>> cv.hierarchy([0, 1, 4, 5, 11], truth=list("aabbc"))["hierarchical_f"]
-    1.0
-    >>> import numpy as np
-    >>> X = np.random.default_rng(0).normal(size=(150, 2)) + np.repeat([0, 9, 30], 50)[:, None]
-    >>> cv.hierarchy(X, "ward", support=True, rng=0).k
-    3
+    >>> import numpy as np, clustervet as cv
+    >>> groups = np.repeat([0, 1, 2], 50)
+    >>> X = np.random.default_rng(0).normal(size=(150, 2)) + np.array([[0, 0], [9, 0], [0, 9]])[groups]
+    >>> result = cv.hierarchy(X, "ward", truth=groups, support=True)
+    >>> result["cophenetic"] > 0.9, result["hierarchical_f"], result.k
+    (True, 1.0, 3)
     """
     count, rng = check_count("n_resamples", n_resamples), as_generator(rng)
     X, (truth,), notes = features_beside(X, metric, truth=truth)

@@ -29,9 +29,19 @@ _NAMED = 8  # groups, in the verdict
 
 
 class Step(NamedTuple):
-    """One join: `second` takes the name of `first`, the larger. Each may hold clusters from earlier steps.
+    """One join of two clusters, each of which may hold clusters from earlier steps.
 
-    `pvalue` and `log_odds` are those of a boundary between them; NaN where `second` had too few rows to measure one.
+    Attributes
+    ----------
+    first, second : label
+        The two clusters. The second takes the name of the first, which is the larger.
+    first_size, second_size : int
+        Their numbers of rows.
+    pvalue, log_odds : float
+        The p-value of the boundary between them, and the log odds that it is real. Both are NaN if `second`
+        had too few rows to measure a boundary.
+    reason : str
+        Why they were joined.
     """
 
     first: Any
@@ -45,22 +55,29 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Merging(Result):
-    """A clustering, with the clusters that no boundary parts joined.
+    """A clustering in which the clusters that were not separated have been joined.
 
     Attributes
     ----------
     k, k_before : int
-        The number of clusters now, and as given.
-    labels : array
-        For every row. Joined clusters take the name of the largest; the others, and noise, keep theirs.
+        The number of clusters after merging, and before.
+    labels : ndarray of shape (n_rows,)
+        The new label of each row. Joined clusters take the name of the largest of them. The other clusters,
+        and noise, keep their labels.
     mapping : dict
-        From each label given to its new one.
+        The new label of each old label.
     groups : dict
-        For each new label that stands for several clusters, those clusters.
+        For each new label that stands for several old clusters, the list of those clusters.
+    sizes : dict
+        The number of rows in each old cluster.
     steps : tuple of Step
-        Each join in order: `first`, `second`, their sizes, the boundary's `pvalue` and `log_odds`, and a `reason`.
+        The joins, in the order in which they were made.
+    table : Table
+        The same joins, as a table.
     verdict : str
+        The answer in words.
     notes : tuple of str
+        Remarks on what was done to the input, and on what limits the answer.
     """
 
     k: int
@@ -71,7 +88,7 @@ class Merging(Result):
     steps: tuple[Step, ...]
     notes: tuple[str, ...]
     labels: Array
-    sizes: Mapping[Any, int] = field(metadata=HIDDEN)  # of the clusters given
+    sizes: Mapping[Any, int] = field(metadata=HIDDEN)
 
     @property
     def table(self) -> Table:
@@ -79,7 +96,13 @@ class Merging(Result):
         return Table.of_rows(("step", *Step._fields), rows, "Joins", ("first", "second"))
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row for each step."""
+        """Return the joins as a pandas frame.
+
+        Returns
+        -------
+        DataFrame
+            One row for each step.
+        """
         return self.table.to_frame()
 
     def sections(self) -> list[str | Table]:
@@ -97,30 +120,38 @@ def merge(
     sample_weight: Any = None,
     key_added: str | None = None,
 ) -> Merging:
-    """Join the clusters that no gap or thin region parts, the weakest boundary first, judging again after each join.
+    """Join the clusters that are really one group.
 
-    Smallness alone is no reason to join: a small cluster joins only a neighbour that it plainly continues.
-    Where the data show no groups at all, one cluster is left.
+    Two clusters are joined if the density of the data does not dip between them. The weakest boundary goes
+    first, and the boundaries are measured again after each join. Being small is no reason to be joined: a
+    small cluster joins only a neighbour that it plainly continues. If the data show no groups at all, one
+    cluster is left.
 
     Parameters
     ----------
-    X : array, frame, sparse matrix, AnnData or the path of an .h5ad file
-    labels : sequence, or the name of a column of `X` or of its `obs`
-    metric, noise_label, sample_weight
-        As for `evaluate`.
-    rng : seed
-        The result does not depend on it.
+    X : array-like, frame, sparse matrix or AnnData
+        The data, with one row for each observation, as for `evaluate`.
+    labels : array-like or str
+        The cluster of each row, or the name of the column of `X` that holds it.
+    metric : str, Gower, DTW or callable, default="euclidean"
+        How the distance between two rows is measured, as for `evaluate`.
+    rng : int, Generator or None, default=0
+        The result does not depend on it. It is accepted so that every analysis can be called alike.
+    noise_label : label or None, default=-1
+        The label of the rows that are in no cluster, or None if no label means that.
+    sample_weight : array-like or str, optional
+        The weight of each row, or the name of the column that holds it.
     key_added : str, optional
-        The column of an AnnData's `obs` in which to store the new labels. Without it, `X` is not changed.
+        The column of an AnnData's `obs` in which to store the new labels. By default `X` is not changed.
 
     Returns
     -------
     Merging
-        `.k`, `.labels`, `.mapping` and `.steps`. `plot` draws the joins.
+        The new `labels`, and the `steps` that led to them.
 
     See Also
     --------
-    separation : grades each boundary, and changes nothing.
+    separation : Grade each boundary, and change nothing.
 
     Examples
     --------

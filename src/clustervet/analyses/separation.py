@@ -24,26 +24,37 @@ _NAMED = 5
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Separation(Result):
-    """Whether each cluster is one group, apart from the others.
+    """Whether each cluster is one group that is separated from the others.
+
+    A boundary is graded "gap" if it is nearly empty, "touching" if the density clearly dips there, "arbitrary
+    cut" if it is like a cut through one group, and "too few rows" if that cannot be told.
 
     Attributes
     ----------
     clusters : Table
-        `cluster` and `size`; its `grade` ("gap", "touching", "arbitrary cut" or "too few rows") and whether it is
-        `separated`, as the first two are; the `neighbour` that decides this, and the `pvalue` of their boundary;
-        `hidden_pvalue`, of separated groups inside it, corrected for the number of clusters; `hides_groups`, if that
-        is 0.05 or less; and `lumped`, if an empty gap parts those groups. NaN and None mean that it was not tested.
+        One row for each `cluster`, with its `size` and the columns below. NaN and None mean that a test was
+        not made.
+
+        - `grade` is that of its weakest boundary, and `separated` says whether that is "gap" or "touching".
+        - `neighbour` is the cluster across that boundary, and `pvalue` is the boundary's p-value.
+        - `hidden_pvalue` tests for separated groups inside the cluster, and is corrected for the number of
+          clusters. `hides_groups` says whether it is 0.05 or less, and `lumped` whether an empty gap
+          separates those groups.
     boundaries : Table
-        Every boundary that was measured: `first`, `second`, `grade`, `log_odds` and `pvalue`.
+        One row for each boundary that was measured, with its `first` and `second` cluster, its `grade`, the
+        `log_odds` that it is real, and its `pvalue`.
     joined : Table
-        Those that are arbitrary cuts: `first`, `second` and `pvalue`.
+        The boundaries that are arbitrary cuts, with the columns `first`, `second` and `pvalue`.
     support : float
         The share of all rows that are in separated clusters.
     verdict : str
+        The answer in words.
+    coverage : float
+        The share of the rows that are not noise.
     rows, total_rows : int
-        How many rows were sampled, of how many in clusters.
+        The number of rows that were sampled for the analysis, and the number in the data.
     notes : tuple of str
-        What limits the answer.
+        Remarks on what was done to the input, and on what limits the answer.
     """
 
     clusters: Table
@@ -57,7 +68,13 @@ class Separation(Result):
     notes: tuple[str, ...]
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row for each cluster."""
+        """Return `clusters` as a pandas frame.
+
+        Returns
+        -------
+        DataFrame
+            One row for each cluster.
+        """
         return self.clusters.to_frame()
 
     def sections(self) -> list[str | Table]:
@@ -68,10 +85,34 @@ class Separation(Result):
 def separation(
     X: Any, labels: Any, *, metric: Metric = "euclidean", rng: Seed = 0, noise_label: Any = -1
 ) -> Separation:
-    """Grade the boundary between each cluster and its neighbours, and test each for separated groups inside it.
+    """Test whether each cluster is separated from its neighbours, and whether it hides several groups.
 
-    Only the labels are used, so they may come from any clusterer. Noise rows count towards the density, so that
-    leaving rows out digs no gap. The arguments are those of `evaluate`; the result does not depend on `rng`.
+    Two clusters are separated if the density of the data dips between them. Only the labels are used, so they
+    may come from any algorithm, and the clusters may have any shape. Noise rows count towards the density, so
+    leaving rows out cannot create a gap.
+
+    Parameters
+    ----------
+    X : array-like, frame, sparse matrix or AnnData
+        The data, with one row for each observation, as for `evaluate`.
+    labels : array-like or str
+        The cluster of each row, or the name of the column of `X` that holds it.
+    metric : str, Gower, DTW or callable, default="euclidean"
+        How the distance between two rows is measured, as for `evaluate`.
+    rng : int, Generator or None, default=0
+        The result does not depend on it. It is accepted so that every analysis can be called alike.
+    noise_label : label or None, default=-1
+        The label of the rows that are in no cluster, or None if no label means that.
+
+    Returns
+    -------
+    Separation
+        A grade for each cluster and for each boundary.
+
+    See Also
+    --------
+    merge : Join the clusters that are not separated.
+    tendency : Test for groups without labels.
 
     Examples
     --------
@@ -79,8 +120,8 @@ def separation(
     >>> X = np.random.default_rng(0).normal(size=(300, 2))
     >>> X[:100] += 8
     >>> labels = np.where(np.arange(300) < 100, "far", np.where(X[:, 0] < 0, "left", "right"))
-    >>> cv.separation(X, labels, rng=0).verdict
-    '1 of 3 clusters is separated from its neighbours. No valley shows between left and right.'
+    >>> cv.separation(X, labels).clusters["grade"].tolist()
+    ['gap', 'arbitrary cut', 'arbitrary cut']
     """
     as_generator(rng)
     X, (labels,), notes = features_beside(X, metric, labels=labels)

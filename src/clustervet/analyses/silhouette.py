@@ -25,26 +25,37 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Silhouette(Result):
-    """The silhouette of a clustering.
+    """The silhouette of a clustering, of each cluster and of each row.
 
     Attributes
     ----------
     value : float
-        The mean over rows that are in a cluster; NaN, with a `reason`, where it is undefined.
-    interval : (low, high)
-        `value` plus and minus the tolerance, if one was given, within -1 to 1. It holds the exact value at
-        least 95% of the time.
-    estimated, standard_error
-        Whether rows were sampled, and with what error.
-    samples, nearest : array
-        Each row's silhouette and nearest other cluster; NaN and None for noise. Empty for streamed Dask input.
-    exact : array
-        The rows that were scored exactly. In an estimate the others' `samples` are close approximations under
-        the Euclidean metric, and NaN under any other.
+        The mean silhouette of the rows that are in a cluster, or NaN if it is undefined. `float(result)`
+        gives the same.
+    reason : str or None
+        Why `value` is undefined, if it is.
+    interval : tuple of float
+        `value` minus and plus the tolerance, kept within -1 to 1. It holds the exact value at least 95% of
+        the time.
+    estimated : bool
+        Whether `value` comes from a sample of the rows.
+    standard_error : float
+        The standard error of an estimate, or 0 for an exact value.
+    coverage : float
+        The share of the rows that are not noise.
+    clusters : Table
+        One row for each `cluster`, with its `size`, its mean `silhouette` and its `nearest` cluster.
+    samples : ndarray of shape (n_rows,)
+        The silhouette of each row. It is NaN for noise, and the array is empty for a large Dask collection.
+    nearest : ndarray of shape (n_rows,)
+        The nearest other cluster of each row, or None for noise.
+    exact : ndarray of bool
+        Which rows were scored exactly. In an estimate, the `samples` of the other rows are close
+        approximations under the Euclidean metric, and NaN under any other.
+    codes : ndarray of int
+        The position in `clusters` of each row's cluster, or -1 for noise.
     notes : tuple of str
-        As for `Scores`.
-    codes : array
-        Each row's place in `clusters`, or -1 for noise.
+        Remarks on what was done to the input, and on what limits the answer.
     """
 
     value: float
@@ -64,7 +75,13 @@ class Silhouette(Result):
         return self.value
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row for each row of the data."""
+        """Return the silhouette of each row as a pandas frame.
+
+        Returns
+        -------
+        DataFrame
+            One row for each row of the data, with its `cluster`, `silhouette` and `nearest` cluster.
+        """
         import pandas as pd
 
         labels = np.append(self.clusters["cluster"].astype(object), np.array([None]))[self.codes]
@@ -94,16 +111,54 @@ def silhouette(
     sample_weight: Any = None,
     noise_label: Any = -1,
 ) -> Silhouette:
-    """How much nearer each row is to its own cluster than to the next (Rousseeuw 1987).
+    """Measure how much nearer each row is to its own cluster than to the next.
 
-    The result is exact unless `tolerance` is given. Then a sample of rows is scored against all rows, until the
-    95% interval is no wider than that on each side. The other arguments are those of `evaluate`.
+    The silhouette of a row is (b - a) / max(a, b), where a is its mean distance to the other rows of its
+    cluster, and b is its mean distance to the rows of the nearest other cluster. It ranges from -1 to 1.
+    Values near 0 mean that clusters overlap, and a negative value means that the row is closer to another
+    cluster. The silhouette favours round clusters.
+
+    Parameters
+    ----------
+    X : array-like, frame, sparse matrix or AnnData
+        The data, with one row for each observation, as for `evaluate`.
+    labels : array-like or str
+        The cluster of each row, or the name of the column of `X` that holds it.
+    metric : str, Gower, DTW or callable, default="euclidean"
+        How the distance between two rows is measured, as for `evaluate`.
+    tolerance : float, optional
+        The error that you accept in return for speed. A growing sample of rows is scored against all rows,
+        until the 95% interval is no wider than this on each side. By default the result is exact.
+    rng : int, Generator or None, default=0
+        The seed for that sample.
+    noise : {"exclude", "cluster", "singletons"}, default="exclude"
+        How the indices treat noise, as for `evaluate`.
+    sample_weight : array-like or str, optional
+        The weight of each row, or the name of the column that holds it.
+    noise_label : label or None, default=-1
+        The label of the rows that are in no cluster, or None if no label means that.
+
+    Returns
+    -------
+    Silhouette
+        The mean silhouette in `value`, and that of each row in `samples`.
+
+    See Also
+    --------
+    evaluate : Compute the other indices too.
+    metrics.silhouette_score : Get the same value with scikit-learn's signature.
+
+    References
+    ----------
+    .. [1] Rousseeuw (1987). Silhouettes: a graphical aid to the interpretation and validation of cluster
+       analysis.
 
     Examples
     --------
     >>> import clustervet as cv
-    >>> cv.silhouette([0, 2, 9], [0, 0, 1]).samples.round(3)
-    array([0.778, 0.714, 0.   ])
+    >>> result = cv.silhouette([[0], [2], [9]], [0, 0, 1])
+    >>> round(result.value, 3), result.samples.round(3).tolist()
+    (0.497, [0.778, 0.714, 0.0])
     """
     if tolerance is not None and not (isinstance(tolerance, Real) and 0 < tolerance <= 1):
         raise InputError(

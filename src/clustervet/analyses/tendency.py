@@ -27,22 +27,28 @@ class Tendency(Result):
     Attributes
     ----------
     pvalue : float
-        Of the test for separated groups. It errs on the high side, and is never below 0.0001.
+        The p-value of the test for separated groups. It errs on the high side, and is never below 0.0001.
     clustered : bool
-        Whether `pvalue` is 0.05 or less.
+        Whether `pvalue` is 0.05 or less. False is no proof that there is only one group.
     borderline : bool
         Whether `pvalue` is so near 0.05 that other rows from the same source might give the other answer.
-    verdict, found : str
-        The answer as a sentence, and the clustering in which the groups showed (None if they did not).
-    hopkins, hopkins_sd, hopkins_samples
-        The mean, spread and values of the Hopkins statistic: about 0.5 for uniform data, and near 1 for any
-        other, one Gaussian included. NaN if all rows are equal.
-    hopkins_pvalue, uniform
-        Against uniform data in the same frame; NaN and None if nothing was simulated.
+    verdict : str
+        The answer in words.
+    found : str or None
+        The clustering in which the groups showed, if they did.
+    hopkins, hopkins_sd : float
+        The mean and the standard deviation of the Hopkins statistic. It is about 0.5 for uniform data and
+        nearer 1 for concentrated data, even a single Gaussian. It is NaN if all rows are equal.
+    hopkins_samples : ndarray of shape (repeats,)
+        The Hopkins statistic of each repeat.
+    hopkins_pvalue : float
+        The p-value of the test against uniform data, or NaN if none were simulated.
+    uniform : bool or None
+        Whether `hopkins_pvalue` is above 0.05, or None if it is NaN.
     rows, total_rows : int
-        How many rows were sampled, of how many.
+        The number of rows that were sampled for the analysis, and the number in the data.
     notes : tuple of str
-        What limits the answer.
+        Remarks on what was done to the input, and on what limits the answer.
     """
 
     pvalue: float
@@ -81,36 +87,61 @@ def tendency(
     repeats: int = 100,
     n_resamples: int = 99,
 ) -> Tendency:
-    """Test for separated groups, and compute the Hopkins statistic (Hopkins and Skellam 1954).
+    """Test whether the data hold separated groups at all.
 
-    Groups are dense regions with a sparser one between them. One skewed, heavy-tailed or bent cloud is not
-    groups, nor are the steps of whole numbers or categories, a pile at zero, or repeated rows.
+    A group is a dense region that is separated from others by a sparser one. A single skewed, heavy-tailed or
+    curved cloud does not count as groups, and neither do the steps between whole numbers or categories, a
+    pile at zero, or repeated rows. At most 5,000 rows are read.
+
+    The result also has the Hopkins statistic, the classic measure of clustering tendency. That only says
+    whether the data are uniform, so it has no part in the test for groups.
 
     Parameters
     ----------
-    X, metric
-        As for `evaluate`. At most 5,000 rows are read.
-    rng : int or Generator, optional
-        For the Hopkins statistic. The test for groups depends on the data alone.
+    X : array-like, frame, sparse matrix or AnnData
+        The data, with one row for each observation, as for `evaluate`.
+    metric : str, Gower, DTW or callable, default="euclidean"
+        How the distance between two rows is measured, as for `evaluate`.
+    rng : int, Generator or None, default=0
+        The seed for the Hopkins statistic. The test for groups depends on the data alone.
     exponent : float, optional
-        The power of the distances in the Hopkins statistic: the number of columns by default, 1 for its
-        plain form.
-    frame : "box" or "pca"
-        Where its uniform probes fall: the bounding box of the columns, or of the principal components.
-    sample_size, repeats : int
-        The rows in each Hopkins statistic (a tenth of them by default, up to 100), and how many are computed.
-    n_resamples : int
-        Uniform tables simulated for its p-value; 0 skips that.
+        The power to which the Hopkins statistic raises distances. The default is the number of columns, and 1
+        gives the plain form.
+    frame : {"box", "pca"}, default="box"
+        Whether the uniform points of the Hopkins statistic fall in the bounding box of the columns, or in
+        that of the principal components.
+    sample_size : int, optional
+        The number of rows in each Hopkins statistic. The default is a tenth of the rows, up to 100.
+    repeats : int, default=100
+        How many times the Hopkins statistic is computed.
+    n_resamples : int, default=99
+        The number of uniform tables that are simulated for the p-value of the Hopkins statistic. 0 skips that
+        test.
+
+    Returns
+    -------
+    Tendency
+        The answer in `clustered`, with its `pvalue`.
+
+    See Also
+    --------
+    choose_k : Find the groups.
+    separation : Test the clusters that you have.
+
+    References
+    ----------
+    .. [1] Hopkins and Skellam (1954). A new method for determining the type of distribution of plant
+       individuals.
 
     Examples
     --------
     >>> import numpy as np, clustervet as cv
     >>> X = np.random.default_rng(0).normal(size=(300, 2))
-    >>> one = cv.tendency(X, rng=0)
+    >>> one = cv.tendency(X)
     >>> one.clustered, one.uniform
     (False, False)
     >>> X[:100] += 5
-    >>> cv.tendency(X, rng=0).clustered
+    >>> cv.tendency(X).clustered
     True
     """
     _check_options(exponent, frame, sample_size, repeats, n_resamples)

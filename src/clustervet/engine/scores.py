@@ -31,29 +31,53 @@ _MAIN_COLUMNS = (
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Scores(Result, Mapping[str, float]):
-    """A read-only mapping from index name to value.
+    """A read-only mapping from the name of each index to its value.
+
+    If only some indices were asked for, the tables and matrices hold only what came with them at no further
+    cost. An attribute that does not apply is None.
 
     Attributes
     ----------
-    reasons : mapping
-        Why each NaN is undefined.
-    intervals : mapping
-        A 95% interval for each value that is estimated. All others are exact.
+    scores : dict
+        The values, as a plain dict.
+    reasons : dict
+        For each index whose value is NaN, why it is undefined.
+    intervals : dict
+        A 95% interval for each value that was estimated from a sample. All other values are exact.
+    metric : str or None
+        The name of the metric.
     coverage : float
-        The share of rows that internal indices score; the rest are noise.
+        The share of the rows that the internal indices score. The rest are noise.
     labelled : float
-        The share of rows that external indices score; the class of the rest is unknown.
-    uncertain : Table
-        Given memberships, the ten rows that are the most nearly tied between two clusters.
-    clusters, classes : Table
-        One row for each cluster, and for each known class.
-    separation, centre_separation : array
-        Cluster by cluster, in the order of `clusters`: the sum of distances between their rows, and the distance
-        between their centres. None past 1,000 clusters, or if no index asked for needed them.
-    contingency, pairs, matching
-        Given classes: the confusion matrix, the counts f11, f10, f01 and f00, and each matched class's cluster.
+        The share of the rows that the external indices score. The class of the rest is unknown.
+    clusters : Table or None
+        One row for each `cluster`, with these columns:
+
+        - `size`, `silhouette`, `diameter`, and the `mean_distance` between its members;
+        - the sums of squares within it and from the overall centre: `sse`, `mean_sse` and `ssb`;
+        - the `gap` to the closest row outside it, and the `nearest` cluster, to which most of its members
+          would move;
+        - its own part of other indices, such as `graph_cohesion` and `prototype_separation`;
+        - given `truth`, its largest `class`, with `purity`, `recall`, `f` and `entropy`.
+    classes : Table or None
+        Given `truth`, one row for each `class`, with its `size`, its best `cluster`, and that cluster's
+        `precision`, `recall` and `f`.
+    separation, centre_separation : ndarray of shape (k, k) or None
+        For every two clusters, in the order of `clusters`, the sum of the distances between their rows, and
+        the distance between their centres. They are None beyond 1,000 clusters.
+    contingency : Contingency or None
+        Given `truth`, the confusion matrix of classes against clusters. It has the matrices `counts`,
+        `precision`, `recall` and `f`, which are sparse beyond a million cells, and the methods `worst_split`
+        and `worst_merged`.
+    pairs : PairCounts or None
+        Given `truth`, the numbers of pairs of rows that share both class and cluster (`f11`), only a class
+        (`f10`), only a cluster (`f01`) and neither (`f00`).
+    matching : dict or None
+        Given `truth`, the cluster of each class in the best one-to-one matching.
+    uncertain : Table or None
+        Given soft memberships, the ten rows that are the most nearly tied between two clusters.
     notes : tuple of str
-        Columns that were left out of the features, and labels other than the one named that count as noise.
+        Remarks on the input, such as the columns that were left out because they repeat the labels.
     """
 
     scores: Mapping[str, float]
@@ -82,12 +106,25 @@ class Scores(Result, Mapping[str, float]):
         return len(self.scores)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data. JSON has no infinity, so such a score is None, and named under "infinite"."""
+        """Return the result as plain data that fits strict JSON.
+
+        Returns
+        -------
+        dict
+            The attributes by name. JSON has no infinity, so an infinite score is None and is named under
+            "infinite".
+        """
         infinite = [name for name, value in self.items() if math.isinf(value)]
         return super().to_dict() | {"infinite": plain(infinite)}
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row for each index, with its direction, range and any note."""
+        """Return the scores as a pandas frame.
+
+        Returns
+        -------
+        DataFrame
+            One row for each index, with its value, its better direction, its range and any note.
+        """
         notes = [self.reasons.get(name) or self._interval(name) for name in self]
         return self._table(list(self), "").to_frame().assign(note=notes)
 

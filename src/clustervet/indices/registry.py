@@ -106,32 +106,48 @@ def register_index(
     default: bool = False,
     citation: str = "",
 ) -> Callable[[F], F]:
-    """Make a function an index, which every analysis then accepts by name.
+    """Register a function as an index, which every analysis then accepts by name.
 
-    The function's parameters name what it needs: `X` and `labels` (the rows that are in a cluster, and their
-    clusters from 0), or any summary in `clustervet.summaries.catalog`. It may raise `Undefined` with a reason.
+    The names of the function's parameters say what it needs. `X` is the rows that are in a cluster, and
+    `labels` is their clusters, numbered from 0. It may also ask for any summary in
+    `clustervet.summaries.catalog`. Where it has no value, it raises `Undefined` with the reason.
 
     Parameters
     ----------
-    direction : "higher", "lower" or None
-        Which values are better.
-    range : (low, high)
+    direction : {"higher", "lower"} or None
+        Which values are better, or None if neither are.
+    range : tuple of float, default=(-inf, inf)
+        The lowest and the highest value that the index can take.
     name : str, optional
-        The function's name by default.
-    metrics : names, optional
-        The metrics under which it has a meaning. All by default.
-    unit : "distance", "squared" or None
-        Whether it scales as a distance, as a sum of squares, or not at all.
-    contrast : bool
-        Whether it needs two clusters, and two rows in one of them.
-    weighted : bool
-        Whether it heeds `sample_weight`. If not, it is undefined under weights.
-    default : bool
-        Whether it is computed when no indices are named.
+        The name of the index. The default is that of the function.
+    metrics : list of str, optional
+        The metrics under which the index has a meaning. The default is all of them.
+    unit : {"distance", "squared"}, optional
+        Whether the value scales with the data as a distance does, or as a sum of squares does. By default it
+        does not scale.
+    contrast : bool, default=True
+        Whether the index needs two clusters, with two rows in at least one of them.
+    weighted : bool, default=False
+        Whether the function takes account of `sample_weight`. If not, the index is undefined for weighted
+        rows.
+    default : bool, default=False
+        Whether the index is computed when no indices are named.
+    citation : str, default=""
+        The source of the index, which is shown with its description.
+
+    Returns
+    -------
+    callable
+        A decorator, which registers a function and returns it unchanged.
+
+    See Also
+    --------
+    evaluate : Compute the index.
+    Undefined : Say that the index has no value.
 
     Examples
     --------
-    >>> import clustervet as cv, numpy as np
+    >>> import numpy as np, clustervet as cv
     >>> @cv.register_index("higher", (0, 1))
     ... def balance(labels):
     ...     "The smallest cluster's size over the largest's."

@@ -12,16 +12,32 @@ from clustervet.kernels.trees import lay_out
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """Nodes are numbered as in SciPy: rows 0 to n - 1, then one node for each merge.
+    """A hierarchical clustering.
 
-    In leaf order every node is one range of places, `starts[node]` to `starts[node] + sizes[node]`.
+    Nodes are numbered as in SciPy: the rows are 0 to n - 1, and each merge adds one node. In the order of the
+    dendrogram's leaves, the rows under any node are next to each other.
+
+    Attributes
+    ----------
+    linkage : ndarray of shape (n - 1, 4)
+        The SciPy linkage matrix.
+    n : int
+        The number of rows.
+    heights : ndarray of shape (n - 1,)
+        The height of each merge.
+    leaves : ndarray of shape (n,)
+        The rows, in the order of the dendrogram.
+    starts, sizes : ndarray of shape (2 * n - 1,)
+        For each node, the position in `leaves` of its first row, and its number of rows.
+    joins : ndarray of shape (n - 1,)
+        The merge that joins each leaf to the next.
     """
 
     linkage: Floats
-    leaves: Ints  # the row at each place
+    leaves: Ints
     starts: Ints
     sizes: Ints
-    joins: Ints  # the merge that joins each place to the next
+    joins: Ints
 
     @property
     def n(self) -> int:
@@ -32,7 +48,24 @@ class Tree:
         return self.linkage[:, 2]
 
     def rows_of(self, node: int) -> Ints:
-        """The rows under a node."""
+        """List the rows under a node.
+
+        Parameters
+        ----------
+        node : int
+            The number of the node.
+
+        Returns
+        -------
+        ndarray of int
+            The positions of the rows in `X`, in ascending order.
+
+        Examples
+        --------
+        >>> import clustervet as cv
+        >>> cv.hierarchy([[0], [1], [4], [6]], "average").tree.rows_of(5).tolist()
+        [2, 3]
+        """
         return np.sort(self.leaves[self.starts[node] : self.starts[node] + self.sizes[node]])
 
     def holds(self, node: int, others: int | Ints) -> Bools:

@@ -25,22 +25,127 @@ _AVERAGES: dict[str, Callable[[float, float], float]] = {
 
 
 def rand_score(labels_true: Any, labels_pred: Any) -> float:
-    """The share of pairs of rows that both labellings treat alike."""
+    """Compute the Rand index, the share of pairs of rows on which two labellings agree.
+
+    They agree on a pair if both put its rows together, or both put them apart.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like of shape (n_rows,)
+        The known class and the cluster of each row.
+
+    Returns
+    -------
+    float
+        A value from 0 to 1, where 1 means that the labellings are the same.
+
+    See Also
+    --------
+    metrics.adjusted_rand_score : Correct it for chance.
+
+    References
+    ----------
+    .. [1] Rand (1971). Objective criteria for the evaluation of clustering methods.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import rand_score
+    >>> round(rand_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.833
+    """
     return _value(_case(labels_true, labels_pred), "rand", undefined=1.0)
 
 
 def adjusted_rand_score(labels_true: Any, labels_pred: Any) -> float:
-    """The Rand index, corrected for chance."""
+    """Compute the Rand index, corrected for the agreement that chance would give.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like of shape (n_rows,)
+        The known class and the cluster of each row.
+
+    Returns
+    -------
+    float
+        A value of at most 1, where 1 means that the labellings are the same. Random labels score about 0, and
+        worse ones less.
+
+    See Also
+    --------
+    agreement : Compute all the external indices at once.
+
+    References
+    ----------
+    .. [1] Hubert and Arabie (1985). Comparing partitions.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import adjusted_rand_score
+    >>> round(adjusted_rand_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.571
+    """
     return _value(_case(labels_true, labels_pred), "adjusted_rand")
 
 
 def fowlkes_mallows_score(labels_true: Any, labels_pred: Any) -> float:
-    """The geometric mean of precision and recall over pairs of rows."""
+    """Compute the Fowlkes-Mallows index, the geometric mean of precision and recall over pairs of rows.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like of shape (n_rows,)
+        The known class and the cluster of each row.
+
+    Returns
+    -------
+    float
+        A value from 0 to 1, where higher is better.
+
+    See Also
+    --------
+    metrics.pair_confusion_matrix : Count the pairs.
+
+    References
+    ----------
+    .. [1] Fowlkes and Mallows (1983). A method for comparing two hierarchical clusterings.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import fowlkes_mallows_score
+    >>> round(fowlkes_mallows_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.707
+    """
     return _value(_case(labels_true, labels_pred), "fowlkes_mallows", undefined=0.0)
 
 
 def mutual_info_score(labels_true: Any, labels_pred: Any, *, contingency: Any = None) -> float:
-    """The mutual information in nats, of the labellings or of their `contingency` matrix."""
+    """Compute the mutual information, which is how much one labelling tells about the other.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like of shape (n_rows,)
+        The known class and the cluster of each row.
+    contingency : array-like or sparse matrix, optional
+        Their contingency matrix. If it is given, the labels are ignored.
+
+    Returns
+    -------
+    float
+        The mutual information in nats, which is 0 or more.
+
+    See Also
+    --------
+    metrics.normalized_mutual_info_score : Scale it to lie between 0 and 1.
+
+    References
+    ----------
+    .. [1] Vinh, Epps and Bailey (2010). Information theoretic measures for clusterings comparison.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import mutual_info_score
+    >>> round(mutual_info_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.693
+    """
     case = _case(labels_true, labels_pred) if contingency is None else Case(table=_table(contingency))
     return _value(case, "mutual_info")
 
@@ -48,21 +153,108 @@ def mutual_info_score(labels_true: Any, labels_pred: Any, *, contingency: Any = 
 def normalized_mutual_info_score(
     labels_true: Any, labels_pred: Any, *, average_method: str = "arithmetic"
 ) -> float:
-    """The mutual information over an average of the two entropies."""
+    """Compute the mutual information, divided by an average of the entropies of the two labellings.
+
+    It is not corrected for chance, so it tends to rise with the number of clusters.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like of shape (n_rows,)
+        The known class and the cluster of each row.
+    average_method : {"arithmetic", "geometric", "min", "max"}, default="arithmetic"
+        How the two entropies are averaged.
+
+    Returns
+    -------
+    float
+        A value from 0 to 1, where 1 means that the labellings are the same.
+
+    See Also
+    --------
+    metrics.adjusted_mutual_info_score : Correct it for chance.
+
+    References
+    ----------
+    .. [1] Vinh, Epps and Bailey (2010). Information theoretic measures for clusterings comparison.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import normalized_mutual_info_score
+    >>> round(normalized_mutual_info_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.8
+    """
     return _share(_case(labels_true, labels_pred), average_method, adjusted=False)
 
 
 def adjusted_mutual_info_score(
     labels_true: Any, labels_pred: Any, *, average_method: str = "arithmetic"
 ) -> float:
-    """The normalized mutual information, corrected for chance."""
+    """Compute the normalized mutual information, corrected for what chance would give.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like of shape (n_rows,)
+        The known class and the cluster of each row.
+    average_method : {"arithmetic", "geometric", "min", "max"}, default="arithmetic"
+        How the two entropies are averaged.
+
+    Returns
+    -------
+    float
+        A value of at most 1, where 1 means that the labellings are the same. Random labels score about 0, and
+        worse ones less.
+
+    See Also
+    --------
+    metrics.adjusted_rand_score : Measure agreement by pairs of rows.
+
+    References
+    ----------
+    .. [1] Vinh, Epps and Bailey (2010). Information theoretic measures for clusterings comparison.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import adjusted_mutual_info_score
+    >>> round(adjusted_mutual_info_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.571
+    """
     return _share(_case(labels_true, labels_pred), average_method, adjusted=True)
 
 
 def homogeneity_completeness_v_measure(
     labels_true: Any, labels_pred: Any, *, beta: float = 1.0
 ) -> tuple[float, float, float]:
-    """Homogeneity, completeness, and their harmonic mean, in which completeness counts `beta` times."""
+    """Compute homogeneity, completeness and the V-measure at once.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like of shape (n_rows,)
+        The known class and the cluster of each row.
+    beta : float, default=1.0
+        The weight of completeness relative to homogeneity.
+
+    Returns
+    -------
+    tuple of float
+        The three scores in that order, each from 0 to 1.
+
+    See Also
+    --------
+    metrics.homogeneity_score : Compute the first alone.
+    metrics.completeness_score : Compute the second alone.
+    metrics.v_measure_score : Compute the third alone.
+
+    References
+    ----------
+    .. [1] Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster evaluation
+       measure.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import homogeneity_completeness_v_measure
+    >>> [round(score, 3) for score in homogeneity_completeness_v_measure([0, 0, 1, 1], [0, 0, 1, 2])]
+    [1.0, 0.667, 0.8]
+    """
     if not beta >= 0:
         raise InputError(f"beta must be 0 or more; got {beta!r}.")
     case = _case(labels_true, labels_pred)
@@ -71,22 +263,128 @@ def homogeneity_completeness_v_measure(
 
 
 def homogeneity_score(labels_true: Any, labels_pred: Any) -> float:
-    """Whether each cluster holds one class."""
+    """Measure how far each cluster holds the rows of only one class.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like of shape (n_rows,)
+        The known class and the cluster of each row.
+
+    Returns
+    -------
+    float
+        A value from 0 to 1, where 1 means that no cluster mixes classes.
+
+    See Also
+    --------
+    metrics.completeness_score : Measure the converse.
+
+    References
+    ----------
+    .. [1] Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster evaluation
+       measure.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import homogeneity_score
+    >>> round(homogeneity_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    1.0
+    """
     return _value(_case(labels_true, labels_pred), "homogeneity")
 
 
 def completeness_score(labels_true: Any, labels_pred: Any) -> float:
-    """Whether each class lies in one cluster."""
+    """Measure how far the rows of each class lie in only one cluster.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like of shape (n_rows,)
+        The known class and the cluster of each row.
+
+    Returns
+    -------
+    float
+        A value from 0 to 1, where 1 means that no class is split.
+
+    See Also
+    --------
+    metrics.homogeneity_score : Measure the converse.
+
+    References
+    ----------
+    .. [1] Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster evaluation
+       measure.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import completeness_score
+    >>> round(completeness_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.667
+    """
     return _value(_case(labels_true, labels_pred), "completeness")
 
 
 def v_measure_score(labels_true: Any, labels_pred: Any, *, beta: float = 1.0) -> float:
-    """The harmonic mean of homogeneity and completeness."""
+    """Compute the V-measure, the harmonic mean of homogeneity and completeness.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like of shape (n_rows,)
+        The known class and the cluster of each row.
+    beta : float, default=1.0
+        The weight of completeness relative to homogeneity.
+
+    Returns
+    -------
+    float
+        A value from 0 to 1, where 1 means that the labellings are the same.
+
+    See Also
+    --------
+    metrics.homogeneity_completeness_v_measure : Get its two parts too.
+
+    References
+    ----------
+    .. [1] Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster evaluation
+       measure.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import v_measure_score
+    >>> round(v_measure_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.8
+    """
     return homogeneity_completeness_v_measure(labels_true, labels_pred, beta=beta)[2]
 
 
 def pair_confusion_matrix(labels_true: Any, labels_pred: Any) -> Ints:
-    """Ordered pairs of rows, by whether they share a class (rows) and a cluster (columns)."""
+    """Count the pairs of rows by whether they share a class and whether they share a cluster.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like of shape (n_rows,)
+        The known class and the cluster of each row.
+
+    Returns
+    -------
+    ndarray of shape (2, 2)
+        The counts of ordered pairs, so that each pair counts twice. Row 1 has those that share a class, and
+        column 1 those that share a cluster.
+
+    See Also
+    --------
+    metrics.rand_score : Turn the counts into a score.
+
+    References
+    ----------
+    .. [1] Hubert and Arabie (1985). Comparing partitions.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import pair_confusion_matrix
+    >>> pair_confusion_matrix([0, 0, 1, 1], [0, 0, 1, 2]).tolist()
+    [[8, 0], [2, 2]]
+    """
     f11, f10, f01, f00 = _case(labels_true, labels_pred)["pair_counts"]
     return 2 * np.array([[f00, f01], [f10, f11]], np.int64)
 
@@ -99,7 +397,34 @@ def contingency_matrix(
     sparse: bool = False,
     dtype: Any = np.int64,
 ) -> Any:
-    """Rows of each class in each cluster, both in sorted order, plus `eps`; a CSR matrix if `sparse`."""
+    """Count the rows of each class in each cluster.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like of shape (n_rows,)
+        The known class and the cluster of each row.
+    eps : float, optional
+        A number to add to every cell. It cannot be combined with `sparse`.
+    sparse : bool, default=False
+        Whether to return a sparse CSR matrix.
+    dtype : dtype, default=numpy.int64
+        The type of the counts.
+
+    Returns
+    -------
+    ndarray or sparse matrix of shape (n_classes, n_clusters)
+        The counts, with the classes and the clusters in sorted order.
+
+    See Also
+    --------
+    agreement : Get the matrix with its labels, precision and recall.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import contingency_matrix
+    >>> contingency_matrix([0, 0, 1, 1], [0, 0, 1, 2]).tolist()
+    [[2, 0, 0], [0, 1, 1]]
+    """
     from scipy.sparse import csr_matrix
 
     if eps is not None and sparse:

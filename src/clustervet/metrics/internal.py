@@ -20,7 +20,40 @@ from clustervet.spaces.others import FunctionSpace
 
 
 def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds: Any) -> Floats:
-    """Each row's silhouette. `kwds` go to the metric."""
+    """Compute the silhouette of each row, which is how much nearer it is to its own cluster than to the next.
+
+    Parameters
+    ----------
+    X : array-like, frame or sparse matrix
+        The data, with one row for each observation.
+    labels : array-like or str
+        The cluster of each row, or the name of the column of `X` that holds it.
+    metric : str or callable, default="euclidean"
+        How the distance between two rows is measured. With "precomputed", `X` is a square matrix of
+        distances.
+    **kwds
+        Further arguments for the metric.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        Values from -1 to 1, where higher is better.
+
+    See Also
+    --------
+    silhouette : Get the nearest cluster of each row too, and leave noise out.
+
+    References
+    ----------
+    .. [1] Rousseeuw (1987). Silhouettes: a graphical aid to the interpretation and validation of cluster
+       analysis.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import silhouette_samples
+    >>> silhouette_samples([[0], [1], [4], [5]], [0, 0, 1, 1]).round(3).tolist()
+    [0.778, 0.714, 0.714, 0.778]
+    """
     values: Floats = _case(*_checked(X, labels, metric, kwds))["silhouettes"].values
     return values
 
@@ -34,9 +67,44 @@ def silhouette_score(
     random_state: Any = None,
     **kwds: Any,
 ) -> float:
-    """The mean silhouette; with `sample_size`, within the same sample of rows that scikit-learn draws.
+    """Compute the mean silhouette of all rows.
 
-    `cv.silhouette(tolerance=...)` is the better way to save time: it has an interval, and misses no cluster.
+    Parameters
+    ----------
+    X : array-like, frame or sparse matrix
+        The data, with one row for each observation.
+    labels : array-like or str
+        The cluster of each row, or the name of the column of `X` that holds it.
+    metric : str or callable, default="euclidean"
+        How the distance between two rows is measured. With "precomputed", `X` is a square matrix of
+        distances.
+    sample_size : int, optional
+        The size of a random sample of rows within which to compute the score. By default all rows are used.
+    random_state : int or RandomState, optional
+        The seed for that sample, which then has the rows that scikit-learn draws. None stands for 0, so that
+        the same call gives the same answer.
+    **kwds
+        Further arguments for the metric.
+
+    Returns
+    -------
+    float
+        A value from -1 to 1, where higher is better.
+
+    See Also
+    --------
+    silhouette : Save time with `tolerance`, which gives an interval and misses no cluster.
+
+    References
+    ----------
+    .. [1] Rousseeuw (1987). Silhouettes: a graphical aid to the interpretation and validation of cluster
+       analysis.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import silhouette_score
+    >>> round(silhouette_score([[0], [1], [4], [5]], [0, 0, 1, 1]), 3)
+    0.746
     """
     space, partition = _checked(X, labels, metric, kwds)
     if sample_size is not None:
@@ -51,12 +119,68 @@ def silhouette_score(
 
 
 def calinski_harabasz_score(X: Any, labels: Any) -> float:
-    """Spread between clusters against spread within them."""
+    """Compute the Calinski-Harabasz index, the ratio of the variance between clusters to that within them.
+
+    Parameters
+    ----------
+    X : array-like, frame or sparse matrix
+        The data, with one row for each observation.
+    labels : array-like or str
+        The cluster of each row, or the name of the column of `X` that holds it.
+
+    Returns
+    -------
+    float
+        A value of 0 or more, where higher is better.
+
+    See Also
+    --------
+    evaluate : Compute all the internal indices at once.
+
+    References
+    ----------
+    .. [1] Calinski and Harabasz (1974). A dendrite method for cluster analysis.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import calinski_harabasz_score
+    >>> round(calinski_harabasz_score([[0], [1], [4], [5]], [0, 0, 1, 1]), 3)
+    32.0
+    """
     return _value(X, labels, "calinski_harabasz")
 
 
 def davies_bouldin_score(X: Any, labels: Any) -> float:
-    """How much each cluster overlaps its worst neighbour."""
+    """Compute the Davies-Bouldin index, the mean similarity of each cluster to the one most like it.
+
+    The similarity of two clusters is the sum of their spreads, divided by the distance between their centres.
+
+    Parameters
+    ----------
+    X : array-like, frame or sparse matrix
+        The data, with one row for each observation.
+    labels : array-like or str
+        The cluster of each row, or the name of the column of `X` that holds it.
+
+    Returns
+    -------
+    float
+        A value of 0 or more, where lower is better.
+
+    See Also
+    --------
+    evaluate : Compute all the internal indices at once.
+
+    References
+    ----------
+    .. [1] Davies and Bouldin (1979). A cluster separation measure.
+
+    Examples
+    --------
+    >>> from clustervet.metrics import davies_bouldin_score
+    >>> round(davies_bouldin_score([[0], [1], [4], [5]], [0, 0, 1, 1]), 3)
+    0.25
+    """
     return _value(X, labels, "davies_bouldin")
 
 

@@ -72,17 +72,33 @@ def _seeded(step: Any) -> Any:
 
 
 def scorer(index: str = "silhouette", *, metric: Metric = "euclidean", transformed: bool = True) -> Scorer:
-    """A `scoring=` argument for `GridSearchCV`, on any internal or external index.
+    """Make a `scoring` argument for scikit-learn's searches, such as `GridSearchCV`, from any index.
 
-    Higher is better, so an index in which lower is better is negated. Internal indices penalise noise and
-    tiny clusters, so that discarding rows cannot win. A degenerate fit gets the index's worst value, or NaN
-    where there is none, which searches rank last. A clusterer without `predict` is fitted again on the rows scored.
+    Searches take higher to be better, so an index in which lower is better is negated. Internal indices are
+    penalised for noise and tiny clusters, so that a fit cannot win by discarding rows. A degenerate fit gets
+    the worst value of the index or, if there is none, NaN, which searches rank last. A clusterer without
+    `predict` is fitted again on the rows that are scored, with a fixed seed if it has none.
 
     Parameters
     ----------
-    transformed : bool
-        Score a pipeline in the space that its last step sees. Pass False to score in the space of X, which is
-        fairer when the search varies the earlier steps.
+    index : str, default="silhouette"
+        The name of an internal or external index. An external one needs the classes, as in
+        `search.fit(X, y)`.
+    metric : str, Gower, DTW or callable, default="euclidean"
+        How the distance between two rows is measured, as for `evaluate`.
+    transformed : bool, default=True
+        Whether to score a pipeline in the columns that its last step sees. False scores it in the columns of
+        `X`, which is fairer if the search varies the earlier steps.
+
+    Returns
+    -------
+    callable
+        A scorer with the signature `(estimator, X, y=None, sample_weight=None)`.
+
+    See Also
+    --------
+    compare : Rank clusterings that you have already.
+    choose_k : Search over k or another parameter, and test for groups too.
 
     Examples
     --------
@@ -90,8 +106,8 @@ def scorer(index: str = "silhouette", *, metric: Metric = "euclidean", transform
     >>> from sklearn.cluster import KMeans
     >>> from sklearn.model_selection import GridSearchCV
     >>> X, rows = [[0], [1], [10], [11], [20], [21]], list(range(6))
-    >>> search = GridSearchCV(KMeans(n_init=5), {"n_clusters": [1, 2, 3, 4]}, cv=[(rows, rows)],
-    ...                       scoring=cv.metrics.scorer("silhouette"))
+    >>> scoring = cv.metrics.scorer("silhouette")
+    >>> search = GridSearchCV(KMeans(n_init=5), {"n_clusters": [1, 2, 3, 4]}, cv=[(rows, rows)], scoring=scoring)
     >>> search.fit(X).best_params_
     {'n_clusters': 3}
     """

@@ -42,29 +42,45 @@ _OF_A_TABLE = ("labels", "metric", "embedding", "noise_label")
 
 
 def plot(result: Any, kind: str | None = None, *, ax: "Axes | None" = None, **options: Any) -> "Axes":
-    """Draw a result, or a table.
+    """Draw a result, or the rows of a table.
 
     Parameters
     ----------
-    result : a result, or a table of features
+    result : result or array-like
+        What any analysis returned, or a table of features such as `evaluate` takes.
     kind : str, optional
-        The first of these is the default. A report has the plots of all its parts.
+        Which plot to draw. The default is the first that is listed for the result.
 
-        - a table: "projection", "similarity", "vat"
-        - `silhouette`: "silhouette"
-        - `evaluate`, `agreement`: "confusion" (given classes), "silhouette"
-        - `hierarchy`: "dendrogram", "cophenetic"
-        - `tendency`: "hopkins"; `separation`: "separation"
-        - `significance`: "null"; `stability`: "stability"
-        - `compare`: "candidates", "agreement", "splits"
-        - `recheck`: "shares", "rows"
-        - `choose_k`: "curves", "splits"
-        - `merge`: "merges"; `vet` also has "profiles"
-    ax : matplotlib Axes, optional
-        By default those of a new figure that pyplot does not know: a notebook shows it, and
-        `ax.figure.savefig(path)` saves it.
+        - A table has "projection", "similarity" and "vat".
+        - `evaluate` and `agreement` have "confusion", given classes, and `evaluate` has "silhouette".
+        - `silhouette` has "silhouette".
+        - `hierarchy` has "dendrogram" and "cophenetic".
+        - `tendency` has "hopkins", and `separation` has "separation".
+        - `significance` has "null", and `stability` has "stability".
+        - `compare` has "candidates", "agreement" and "splits".
+        - `choose_k` has "curves" and "splits".
+        - `merge` has "merges".
+        - `recheck` has "shares" and "rows".
+        - `vet` has the plots of its table and of all its analyses, and "profiles".
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default they are those of a new figure that pyplot does not know. A notebook
+        shows that figure, and `ax.figure.savefig(path)` saves it.
     **options
-        `labels`, `metric` and `embedding` for a table, `index` for "candidates", `criterion` for "curves".
+        A table takes `labels`, `metric`, `embedding` and `noise_label`. The plot "candidates" takes the
+        `index` to show, and "curves" takes the `criterion`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    See Also
+    --------
+    Report.save : Write a page with all the figures.
+
+    References
+    ----------
+    .. [1] Bezdek and Hathaway (2002). VAT: a tool for visual assessment of (cluster) tendency.
 
     Examples
     --------

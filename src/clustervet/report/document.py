@@ -28,17 +28,56 @@ class Document:
         raise NotImplementedError
 
     def to_json(self) -> str:
+        """Format the report as strict JSON.
+
+        Returns
+        -------
+        str
+            The JSON text. It holds nothing that has an entry for each row.
+        """
         return json.dumps(self.overview(), indent=1, allow_nan=False) + "\n"
 
     def to_markdown(self) -> str:
+        """Format the report as Markdown.
+
+        Returns
+        -------
+        str
+            The text and tables, without the figures.
+        """
         return as_markdown(self.summary())
 
     def to_html(self) -> str:
-        """One page, with its figures, that needs no network."""
+        """Format the report as a web page.
+
+        Returns
+        -------
+        str
+            One page of HTML that holds its figures and needs no network.
+        """
         return as_html(self.summary(), partial(plot, self))
 
     def save(self, path: str | Path) -> Path:
-        """Write .html, .md or .json, whole or not at all."""
+        """Write the report to a file, either whole or not at all.
+
+        Parameters
+        ----------
+        path : str or Path
+            Where to write. The ending chooses the format: ".html", ".md" or ".json".
+
+        Returns
+        -------
+        Path
+            The path that was written.
+
+        Examples
+        --------
+        >>> import tempfile, clustervet as cv
+        >>> report = cv.vet([[0], [1], [4], [5]], ["a", "a", "b", "b"])
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     report.save(f"{folder}/report.md").name
+        'report.md'
+        """
         from clustervet.files import write_whole
 
         write_whole(path, getattr(self, f"to_{format_of(path)}")(), self.inputs)

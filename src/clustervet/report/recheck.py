@@ -27,7 +27,53 @@ _KEY = (
 
 @dataclass(frozen=True, repr=False, eq=False)
 class RecheckReport(Recheck, Document):
-    """A `Recheck` that can be saved."""
+    """Whether a clustering holds on new rows, and the cluster of each new row.
+
+    Attributes
+    ----------
+    holds : bool
+        False if a cluster is gone or much changed, if a new group has appeared, or if far more rows than
+        before are like no cluster.
+    tested : bool
+        False if there are too few rows for the loss of any cluster to show. In that case `holds` says little.
+    verdict : str
+        The answer in words.
+    labels : ndarray of shape (n_new_rows,)
+        The cluster of each new row, or the noise label if the row is like no cluster.
+    confidence : ndarray of shape (n_new_rows,)
+        That cluster's share of the vote, from 0 to 1. It is 0 for a row that is like no cluster, and NaN for
+        a row that was dropped.
+    unlike : float
+        The share of the new rows that are like no cluster.
+    clusters : Table
+        One row for each old `cluster`, with these columns:
+
+        - `status` is "same", "gone", "split", "moved", "shrunk", "grown", "reshaped" or "too few rows".
+        - `rows_then`, `rows_now`, `share_then` and `share_now` give its size in the two tables.
+        - `shift` is the largest move of a column's mean that is beyond chance, in the cluster's standard
+          deviations, and `columns` names those that moved.
+    moves : Table
+        Up to three rows for each `cluster`. Each names a `column` that moved and, for a category, the
+        `level`. It has the mean or share `then` and `now`, in the table's own units, and the signed `shift`.
+    new_groups : Table
+        One row for each new `group`, numbered from 1. It has the group's `rows` and `share`, the cluster that
+        it lies `beside`, whether it is `separated` from that cluster, and the `columns` in which it differs.
+        The rows of a separated group are like no cluster.
+    group : ndarray of shape (n_new_rows,)
+        The new group of each new row, or 0 if it is in none.
+    matches : Table or None
+        Given `new_labels`, one row for each `event`: "persists", "splits", "merges", "regroups", "appears" or
+        "vanishes". It has the `old` and `new` clusters, the `rows` of the new, and their Jaccard `overlap` on
+        the new rows.
+    rows_then, rows_now : int
+        The numbers of old and of new rows.
+    notes : tuple of str
+        Remarks on what was done to the input, and on what limits the answer.
+    inputs : tuple of Path
+        On the command line, the files that `save` refuses to replace.
+    drawn : object
+        The rows that `plot` draws, for the library's own use.
+    """
 
     inputs: tuple[Path, ...] = field(default=(), metadata=HIDDEN)
 
@@ -66,49 +112,51 @@ def recheck(
     new_labels: Any = None,
     noise_label: Any = -1,
 ) -> RecheckReport:
-    """Label new rows by an old clustering, and say whether it still holds on them.
+    """Label new rows by an old clustering, and test whether it still holds on them.
 
-    It needs no clusterer: each new row takes the vote of its ten nearest old rows. A change counts only if it is
-    both beyond chance and large, so that many rows do not make an alarm of a trivial one.
+    No clusterer is needed, because each new row takes the vote of its ten nearest old rows. A change counts
+    only if it is both large and beyond chance, so a trivial one raises no alarm however many rows there are.
 
     Parameters
     ----------
-    X : array, frame, sparse matrix or AnnData
+    X : array-like, frame, sparse matrix or AnnData
         The rows that were clustered.
-    labels : array or str
-        Their clusters, or the name of the column of `X` that has them.
-    X_new : array, frame, sparse matrix or AnnData
-        The new rows. Two frames' columns are matched by name, and spare ones in `X_new` are ignored.
-    metric : str, Gower or callable
-        As for `evaluate`, but not "precomputed".
-    rng : int or Generator, optional
-        The result does not depend on it.
+    labels : array-like or str
+        The cluster of each row, or the name of the column of `X` that holds it.
+    X_new : array-like, frame, sparse matrix or AnnData
+        The new rows. The columns of two frames are matched by name, and spare ones in `X_new` are ignored.
+    metric : str, Gower, DTW or callable, default="euclidean"
+        How the distance between two rows is measured, as for `evaluate`. It cannot be "precomputed" or
+        "graph".
+    rng : int, Generator or None, default=0
+        The result does not depend on it. It is accepted so that every analysis can be called alike.
     scale : {"standard", "range", "robust", "log", "rank"}, optional
-        Learnt from `X`, and applied to both tables.
+        How to put the numeric columns on one scale. The scaling is learnt from `X` and applied to both
+        tables.
     missing : {"drop-rows", "drop-columns", "fill"}, optional
-        Both tables are filled from `X`.
-    new_labels : array or str, optional
-        A clustering of the new rows, or its column in `X_new`, to match with the old. It has no say in the verdict.
-    noise_label : optional
-        The label of rows in no cluster. With None, -1 is a cluster like any other, and such rows get None.
+        What to do about missing cells. "fill" fills both tables with values learnt from `X`.
+    new_labels : array-like or str, optional
+        A clustering of the new rows, or the name of the column of `X_new` that holds it. Its clusters are
+        matched with the old ones, but it has no say in the verdict.
+    noise_label : label or None, default=-1
+        The label of the rows that are in no cluster. With None, -1 is an ordinary cluster, and new rows that
+        are like no cluster get None.
 
     Returns
     -------
     RecheckReport
-        `holds`, the new rows' `labels` and `confidence`, and the tables `clusters`, `moves`, `new_groups` and
-        `matches`. `save` writes it as a report.
+        Whether the clustering `holds`, the `labels` of the new rows, and what became of each cluster.
 
     See Also
     --------
-    stability : Whether a clusterer finds the same clusters in resampled rows.
-    agreement : How far two labellings of the same rows agree.
+    stability : Test whether a clusterer finds the same clusters in resampled rows.
+    agreement : Compare two clusterings of the same rows.
 
     Examples
     --------
     >>> import numpy as np, clustervet as cv
-    >>> rng = np.random.default_rng(0)
     >>> labels = np.arange(600) % 3
-    >>> then, now = rng.normal(size=(2, 600, 2)) + 8 * labels[:, None]
+    >>> then, now = np.random.default_rng(0).normal(size=(2, 600, 2)) + 8 * labels[:, None]
     >>> cv.recheck(then, labels, now).holds
     True
     >>> result = cv.recheck(then, labels, now[labels != 1])

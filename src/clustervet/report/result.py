@@ -48,31 +48,47 @@ class Report(Result, Document):
     Attributes
     ----------
     verdict : Verdict
-        `.status` ("supported", "doubtful", "unsupported" or "untested"), `.headline`, `.detail`, `.support`
-        (the share of rows in clusters that stand) and `.borderline`.
-    findings, warnings : list of Finding
-        Each has `.code`, `.level`, `.title`, `.evidence`, `.advice` and `.clusters`.
+        The conclusion. Its `status` is "supported", "doubtful", "unsupported" or "untested". It also has a
+        `headline`, the `detail`, the share of rows in separated clusters (`support`), and whether the case is
+        `borderline`.
+    findings : list of Finding
+        What was found. Each has a `code`, a `level`, a `title`, the `evidence`, the `advice` and the
+        `clusters` concerned.
+    warnings : list of Finding
+        The findings that put the clustering in doubt.
     k : int
         The number of clusters.
+    labels : ndarray of shape (n_rows,)
+        The cluster of each row, as given or as found.
     scores : Scores
+        The indices.
     clusters : Table
-        With each cluster's `grade`.
-    labels : array
-        Each row's cluster, as given or as found.
+        One row for each cluster, with the columns of `Scores.clusters` and `Separation.clusters`, such as its
+        `grade`.
     merged : Merging or None
-        Where clusters should be joined, what `merge` makes of them: `.labels`, `.mapping`, `.k` and `.steps`.
+        If some clusters should be joined, the result of joining them.
     segmentation : Segmentation or None
-        Given a range of `k`: whether the segments are natural groups, a reproducible cut or an arbitrary one.
+        Given a range of `k`, whether the clusters are natural groups or cuts through a continuum.
     markers : Table
-        What sets each cluster apart, the strongest first: `cluster`, `column`, `level` (of a category), the means
-        `inside` and `outside`, their difference in standard deviations (`effect`), `share_inside`, `share_outside`
-        and `kind`.
-    keywords, examples : dict
-        For each cluster, its keywords or the names of its markers; and its typical rows, with `.row` and `.text`.
+        What sets each `cluster` apart, the strongest first. Each row names a `column`, its `kind` and, for a
+        category, the `level`. It has the means `inside` and `outside` the cluster, their difference in
+        standard deviations (`effect`), and the shares of rows in which the column is high (`share_inside` and
+        `share_outside`).
+    keywords : dict
+        For each cluster, the list of its keywords or of the names of its markers.
+    examples : dict
+        For each cluster, a list of typical rows. Each has its name in `row` and the start of any text in
+        `text`.
     evidence : Evidence
-        The result of each analysis: `.tendency`, `.separation`, `.choice`, `.silhouette`, `.stability`...
-    settings : mapping
-        What reproduces the report, its seed included.
+        The result of each analysis, such as `tendency`, `separation`, `choice`, `silhouette` and `stability`.
+    settings : dict
+        The settings that reproduce the report, including its seed.
+    notes : tuple of str
+        Remarks on what was done to the input, and on what limits the answer.
+    record, inputs : object
+        On the command line, how the table was read, and the files that `save` refuses to replace.
+    decision, parts : object
+        The verdict before it is worded, and the results that `plot` can draw, for the library's own use.
     """
 
     evidence: Evidence
@@ -190,7 +206,13 @@ class Report(Result, Document):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, fit for strict JSON. It holds nothing that is as long as the data."""
+        """Return the report as plain data that fits strict JSON.
+
+        Returns
+        -------
+        dict
+            What `to_json` writes. It holds nothing that has an entry for each row.
+        """
         return self.overview()
 
     def overview(self) -> dict[str, Any]:
@@ -228,11 +250,23 @@ class Report(Result, Document):
         return dict(plain(document))
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row for each cluster."""
+        """Return `clusters` as a pandas frame.
+
+        Returns
+        -------
+        DataFrame
+            One row for each cluster.
+        """
         return self.clusters.to_frame()
 
     def to_text(self) -> str:
-        """The whole report, as a terminal shows it. Printing a report gives only its first screen."""
+        """Format the whole report for a terminal. Printing a report shows only its first screen.
+
+        Returns
+        -------
+        str
+            The report as plain text.
+        """
         return as_terminal(self.summary())
 
     def __repr__(self) -> str:

@@ -51,62 +51,86 @@ def vet(
     sample_weight: Any = None,
     rng: Seed = 0,
 ) -> Report:
-    """Say whether a clustering is to be believed, why, and what to try next.
+    """Judge whether a clustering is to be believed, and say why and what to try next.
+
+    This runs every analysis that applies, and gathers the results in one report. It tests whether the data
+    hold groups and whether each cluster is one of them, computes the indices, searches for a better
+    clustering, and describes what sets each cluster apart.
 
     Parameters
     ----------
-    X : array, frame, sparse matrix, AnnData or the path of an .h5ad file
-        Under a numeric metric, a frame's text and date columns become `context`, and the report says so.
-        Its columns that repeat `labels` or `truth` are left out, unless `columns` names every column.
-    labels, truth, sample_weight : sequence, or the name of a column of `X` or of its `obs`
-        Without `labels`, `clusterer` makes them or, failing that, `choose_k`.
-    clusterer : name, (name, parameters), estimator or function, optional
-        What made the labels, which is never guessed. It adds significance and stability. A pipeline is
-        vetted in the columns that its last step sees.
+    X : array-like, frame, sparse matrix or AnnData
+        The data, with one row for each observation, as for `evaluate`. Under a numeric metric, the text and
+        date columns of a frame become `context`, and the report says so.
+    labels : array-like or str, optional
+        The cluster of each row, the name of the column that holds it, or a table of soft memberships. By
+        default `clusterer` makes the labels or, if there is none, `choose_k` does.
+    truth : array-like or str, optional
+        The known class of each row, or the name of the column that holds it.
+    metric : str, Gower, DTW or callable, default="euclidean"
+        How the distance between two rows is measured, as for `evaluate`. Under "graph", the communities are
+        compared with those that `clusterer`, or else Leiden, finds in random graphs with the same degrees.
+    clusterer : str, estimator or callable, optional
+        The algorithm that made the labels, as for `significance`. It is never guessed, and giving it adds the
+        tests of significance and stability. A name may be paired with its parameters, as in
+        `("dbscan", {"eps": 0.5})`.
     k : int or sequence of int, optional
-        The number of clusters for `clusterer`; by default that of `labels`, or the best. Without `labels`, a range
-        such as `range(4, 7)` asks for the best segments, groups or none: see `choose_k`.
+        The number of clusters for `clusterer`. The default is that of `labels`, or else the best. Without
+        `labels`, a range such as `range(4, 7)` asks for the best segments even if there are no groups, as in
+        `choose_k`.
     scale : {"standard", "range", "robust", "log", "rank"}, optional
-        Put the numeric columns on one scale; the last two suit skewed amounts. Profiles keep the table's own units.
+        How to put the numeric columns on one scale. "log" and "rank" suit skewed amounts. The clusters are
+        still described in the table's own units. By default nothing is scaled.
     missing : {"drop-rows", "drop-columns", "fill"}, optional
-        What to do about missing cells. Labels that are found mark a dropped row -1.
-    describe : texts, a table, (matrix, names), an AnnData or a column's name, optional
-        What gives the clusters their keywords or markers, in place of the columns of `X`. An AnnData's genes do
-        by default.
-    embedding : table of two columns, or their names, optional
-        A picture to draw on, such as a UMAP; every test still runs in `X`. By default an AnnData's UMAP or t-SNE.
-    context : column names, or a table, optional
-        Categories and numbers that describe the clusters, but are no part of the distances.
+        What to do about missing cells. If the labels are found for you, a dropped row gets -1.
+    describe : texts, table, (matrix, names), AnnData or str, optional
+        The texts or columns from which the clusters get their keywords or markers, or the name of a column of
+        texts. The default is the columns of `X`, or the genes of an AnnData.
+    embedding : array-like of shape (n_rows, 2) or list of str, optional
+        The coordinates on which to draw the rows, such as a UMAP, or the names of their columns. Every test
+        still runs in `X`. The default for an AnnData is its UMAP or t-SNE.
+    context : list of str or table, optional
+        Columns that help to describe the clusters, but have no part in the distances.
     columns, row_names : sequence, optional
-        Names for the report, such as a vectorizer's terms. By default a frame's columns and index.
-    indices : names or "all", optional
-        By default all that the size of the data allows. One that is named is computed, however long it takes.
+        The names of the features and of the rows, such as the terms of a vectorizer. The defaults are a
+        frame's columns and index.
+    indices : str or list of str, optional
+        The names of the indices to compute, however long that takes, or "all". The default is every index
+        that the size of the data allows.
     tolerance : float, optional
-        Estimate the silhouette to within this. Beyond about 60,000 rows, 0.005 is the default.
-    metric, noise, noise_label, unknown_class
-        As for `evaluate`, whose labels may be memberships too. Under "graph", the communities are set against those
-        that `clusterer`, or Leiden, finds in random graphs with the same degrees.
-    rng : seed
-        For estimates and refits; the settings hold the integer that repeats them. The judge's part depends on
-        the data alone.
+        The error that you accept in the silhouette, as for `silhouette`. Beyond about 60,000 rows, the
+        default is 0.005.
+    noise : {"exclude", "cluster", "singletons"}, default="exclude"
+        How the indices treat noise, as for `evaluate`.
+    noise_label : label or None, default=-1
+        The label of the rows that are in no cluster, or None if no label means that.
+    unknown_class : label or list of labels, optional
+        What marks a row of `truth` whose class is not known, as for `evaluate`.
+    sample_weight : array-like or str, optional
+        The weight of each row, or the name of the column that holds it.
+    rng : int, Generator or None, default=0
+        The seed for estimates and refits. The report's `settings` hold an integer that repeats them. The test
+        for groups, the grades and the default search depend on the data alone.
 
     Returns
     -------
     Report
-        `.verdict`, `.findings`, `.clusters`, `.markers`, and `.merged` where clusters should be joined.
+        The `verdict`, the `findings` behind it and all the `evidence`. Print it, or `save` it as a page.
 
     See Also
     --------
-    merge, choose_k, separation
+    evaluate : Compute the indices alone.
+    merge : Join the clusters that are really one group.
+    recheck : Test the clustering on new rows.
 
     Examples
     --------
     >>> import numpy as np, clustervet as cv
     >>> groups = np.repeat([0, 1, 2], 80)
     >>> X = np.random.default_rng(0).normal(size=(240, 2)) + np.array([[0, 0], [9, 0], [0, 9]])[groups]
-    >>> cv.vet(X, groups, rng=0).verdict.headline
+    >>> cv.vet(X, groups).verdict.headline
     'The 3 clusters are distinct groups.'
-    >>> cv.vet(X, np.minimum(groups, 1), rng=0).findings[0].title
+    >>> cv.vet(X, np.minimum(groups, 1)).findings[0].title
     'Cluster 1 holds more than one group'
     """
     if metric_name(metric) == "graph":

@@ -25,9 +25,30 @@ from clustervet.spaces.vectors import ANGULAR, KINDS, SparseVectors, Vectors
 
 @dataclass(frozen=True)
 class Gower:
-    """Gower's distance with column weights: `metric=cv.Gower({"age": 2, "region": 0.5})`.
+    """Gower's distance with column weights, for tables that mix numbers and categories.
 
-    `weights` maps column names to weights (1 for the others), or lists one for each column.
+    Pass an instance as `metric`. If all columns count equally, `metric="gower"` is enough.
+
+    The distance between two rows is the weighted mean of a difference from 0 to 1 in each column that both
+    rows have, so missing cells are allowed. Numbers, dates, times, periods, durations and the ranks of
+    ordered categories differ by their gap divided by the column's range. Text, other categories and booleans
+    differ by 0 if they match, and by 1 if not.
+
+    Parameters
+    ----------
+    weights : dict or sequence of float, optional
+        The weight of each column. A dict gives them by name, and the columns that it leaves out get 1.
+
+    See Also
+    --------
+    evaluate : See the other metrics.
+
+    Examples
+    --------
+    >>> import pandas as pd, clustervet as cv
+    >>> table = pd.DataFrame({"age": [23, 25, None, 61], "plan": ["free", "free", "pro", "pro"]})
+    >>> round(cv.silhouette(table, [0, 0, 1, 1], metric=cv.Gower({"plan": 2})).value, 2)
+    0.99
     """
 
     weights: Mapping[Any, float] | Sequence[float] | None = None

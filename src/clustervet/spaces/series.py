@@ -16,21 +16,33 @@ from clustervet.spaces.base import Space, unit_of
 
 @dataclass(frozen=True)
 class DTW:
-    """Dynamic time warping within a band: `metric=cv.DTW(band=5)`. Without one, it is `metric="dtw"`.
+    """Dynamic time warping within a band, a distance between time series.
+
+    Pass an instance as `metric`. Warping matches similar shapes even if they occur at different times, and
+    the band limits how far apart those times may be. For no limit, `metric="dtw"` is enough.
 
     Parameters
     ----------
     band : int, optional
-        The most steps by which matched times may differ, beyond the difference of the two series' lengths. It is
-        tslearn's `sakoe_chiba_radius`.
+        The largest number of steps by which matched times may differ, beyond the difference between the
+        lengths of the two series. It is tslearn's `sakoe_chiba_radius`.
+
+    See Also
+    --------
+    evaluate : See the other metrics.
+
+    References
+    ----------
+    .. [1] tslearn's definition:
+       https://tslearn.readthedocs.io/en/stable/gen_modules/metrics/tslearn.metrics.dtw.html
 
     Examples
     --------
-    >>> from clustervet import silhouette
+    >>> import clustervet as cv
     >>> peaks = [[0, 5, 0, 0, 0], [0, 0, 0, 5, 0], [2, 2, 2], [2, 2, 2, 2]]
-    >>> silhouette(peaks, list("aabb"), metric="dtw").value
+    >>> cv.silhouette(peaks, list("aabb"), metric="dtw").value
     1.0
-    >>> round(silhouette(peaks, list("aabb"), metric=DTW(band=1)).value, 2)
+    >>> round(cv.silhouette(peaks, list("aabb"), metric=cv.DTW(band=1)).value, 2)
     0.35
     """
 

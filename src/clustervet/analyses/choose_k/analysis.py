@@ -57,44 +57,69 @@ def choose_k(
     tendency: Tendency | None = None,
     **params: Any,
 ) -> Choice:
-    """Choose the number of clusters, and with no clusterer given, the method too.
+    """Choose the number of clusters and, unless you give a clusterer, the method too.
 
-    The answer is the clustering whose real boundaries carry the most information, or one cluster where there is no
-    evidence of groups. Groups often nest, so coarser and finer levels come with it.
+    Many clusterings are fitted, and the answer is the one whose boundaries best follow the dips in the
+    density of the data. It is one cluster if there is no evidence of groups. Groups often nest, so coarser
+    and finer clusterings come with the answer, as do the choices of the usual criteria, such as the
+    silhouette and the elbow.
 
     Parameters
     ----------
-    X, metric
-        As for `evaluate`.
-    clusterer : name, estimator or callable, optional
-        By default: Leiden, k-means, Gaussian mixtures, robust single linkage and projection pursuit,
-        on the columns as given and, where their units differ, standardised.
-    k : sequence of int, or int, optional
-        The numbers of clusters to allow; by default any. Without 1 among them, the result's `segmentation` says
-        what the answer is; and where no boundary decides, it is the cut that is most reproducible.
-    rng : int or Generator, optional
-        For a given clusterer, `gap` and `stability`. The default search depends on the data alone.
+    X : array-like, frame, sparse matrix or AnnData
+        The data, with one row for each observation, as for `evaluate`.
+    clusterer : str, estimator or callable, optional
+        A name such as "kmeans" or "dbscan:eps=0.5", a scikit-learn estimator or pipeline, or a function from
+        rows to labels. By default the search tries Leiden, k-means, Gaussian mixtures, robust single linkage
+        and projection pursuit, on the columns as given and, if their units differ, on standardised columns
+        too.
+    k : int or sequence of int, optional
+        The numbers of clusters to allow. By default any number is allowed. If 1 is not among them, you get
+        clusters even where there are no groups: the answer is then the most reproducible cut, and the
+        result's `segmentation` says which of the two you have.
+    metric : str, Gower, DTW or callable, default="euclidean"
+        How the distance between two rows is measured, as for `evaluate`.
+    rng : int, Generator or None, default=0
+        The seed for a given clusterer, `gap` and `stability`. The default search depends on the data alone.
     gap : bool or int, optional
-        Whether to compute the gap statistic, or from how many reference tables (True is 10). By default it
-        is computed for a given clusterer swept over k, under the Euclidean metric.
-    stability : bool
-        Whether to add the prediction strength at each value, from refits on halves of the rows.
+        Whether to compute the gap statistic, or the number of its reference tables; True means 10. By default
+        it is computed if a given clusterer is tried at several k under the Euclidean metric.
+    stability : bool, default=False
+        Whether to also compute the prediction strength at each value, from refits on halves of the rows.
     max_rows : int, optional
-        The most rows to fit; the labels are propagated to the rest. 5,000 by default, but all for a
-        clusterer by density, and up to 100,000 for a sweep of `resolution`.
+        The largest number of rows to fit. The other rows take the label of a fitted row near them. The
+        default is 5,000; but a density-based clusterer is fitted on all rows, and a sweep of `resolution` on
+        up to 100,000.
     tendency : Tendency, optional
-        The result of `tendency(X)`, if it is at hand.
+        The result of `tendency(X)`. If you have it already, passing it saves time.
     **params
-        The clusterer's own parameters. One that is given as a list is swept in place of k.
+        The parameters of the clusterer. If one is given as a list, its values are tried in place of those of
+        k.
+
+    Returns
+    -------
+    Choice
+        The number of clusters `k`, the `labels`, and the `method` that found them.
+
+    See Also
+    --------
+    compare : Rank clusterings of your own.
+    tendency : Only test whether there are groups.
+
+    References
+    ----------
+    .. [1] Tibshirani, Walther and Hastie (2001). Estimating the number of clusters in a data set via the gap
+       statistic.
+    .. [2] Traag, Waltman and van Eck (2019). From Louvain to Leiden: guaranteeing well-connected communities.
 
     Examples
     --------
     >>> import numpy as np, clustervet as cv
     >>> X = np.random.default_rng(0).normal(size=(300, 2)) + np.repeat([[0, 0], [9, 0], [0, 9]], 100, axis=0)
-    >>> choice = cv.choose_k(X, rng=0)
+    >>> choice = cv.choose_k(X)
     >>> choice.k, choice.elbows
     (3, [3])
-    >>> cv.choose_k(X, "dbscan", eps=[0.1, 1.5, 10], rng=0).value
+    >>> cv.choose_k(X, "dbscan", eps=[0.1, 1.5, 10]).value
     1.5
     """
     if clusterer is None and params:

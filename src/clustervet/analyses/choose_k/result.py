@@ -16,16 +16,27 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Level(Result):
-    """One clustering of the rows, at one resolution.
+    """One of the clusterings, from coarse to fine, that `choose_k` offers.
 
     Attributes
     ----------
-    k, labels, method, clusterer, merit
-        As for `Choice`.
+    k : int
+        The number of clusters.
+    labels : ndarray of shape (n_rows,)
+        The cluster of each row.
+    clusterer : object
+        A clusterer that makes this level again.
+    method : str
+        That clusterer as text.
+    merit : float
+        The score of this level, as in `Choice`.
     support : float
-        The share of the rows in clusters that are parted from all their neighbours.
-    sizes, parents : array
-        Each cluster's rows; and the cluster of the level before that holds most of them, or -1 in the first level.
+        The share of the rows that are in clusters that are separated from all their neighbours.
+    sizes : ndarray of shape (k,)
+        The number of rows in each cluster.
+    parents : ndarray of shape (k,)
+        For each cluster, the cluster of the previous level that holds most of its rows, or -1 in the first
+        level. Levels are separate fits, so they need not nest exactly.
     """
 
     k: int
@@ -44,39 +55,53 @@ class Level(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Choice(Result):
-    """The chosen clustering, why, and what the usual criteria say.
+    """The chosen clustering, the reason for it, and what the usual criteria would choose.
 
     Attributes
     ----------
     k : int
-        The number of clusters: 1 where there is no evidence of groups.
-    labels : array
-        For every row, from 0 for the largest cluster. Only a given clusterer can mark noise, as -1.
+        The number of clusters. It is 1 if there is no evidence of groups, unless that was not allowed.
+    labels : ndarray of shape (n_rows,)
+        The cluster of each row, numbered from 0 for the largest. Only a given clusterer can mark noise, which
+        is -1.
+    clusterer : object
+        A clusterer that makes the answer again. Any function that takes a clusterer accepts it.
+    method : str
+        That clusterer as text. Unless you gave an estimator or a function, the text is accepted as a
+        clusterer too.
+    verdict : str
+        The answer and its reason, in words.
     levels : tuple of Level
-        One to four clusterings, coarse to fine. The answer is one of them.
+        One to four clusterings, from coarse to fine. The answer is one of them.
     segmentation : Segmentation or None
-        Where one cluster was not allowed: whether these are natural groups, a reproducible cut or an arbitrary one.
-    clusterer
-        Makes the answer again, in any function that takes a clusterer.
-    method, verdict : str
-        That clusterer as text, and the answer with its reason.
-    parameter, value
-        What was swept ("k" by default), and its chosen value.
+        If one cluster was not allowed, whether the clusters are natural groups or cuts through a continuum.
+    parameter : str
+        The name of the parameter that was varied, which is "k" by default.
+    value : object
+        The chosen value of that parameter.
     merit : float
-        The information, in nats, in real boundaries less that in arbitrary ones; 0 if that is no gain.
+        The score of the answer: the information, in nats, in its real boundaries minus that in its arbitrary
+        ones, or 0 if that is negative.
     pvalue : float
-        Of the test for separated groups, `tendency`.
-    elbows : list of int
-        Every k at which the SSE turns.
+        The p-value of the test for separated groups, as in `tendency`.
     choices : dict
-        The value that each other criterion prefers.
+        The value that each of the usual criteria, such as "silhouette" or "gap", would choose.
+    elbows : list of int
+        Every k at which the curve of the sum of squared errors bends sharply.
     curves : Table
-        The criteria at each value. With no clusterer given, `merit` and `method` are those of the best
-        candidate at each k, and the others are those of k-means.
+        The criteria at each value that was tried. If no clusterer was given, `merit` and `method` are those
+        of the best candidate at each k, and the other columns are those of k-means.
     shortlist : Table
-        The answer and the best different candidates, with each one's adjusted Rand index against the answer.
-    labellings, rows : array
-        The labels behind each row of `curves` (all -1 for a failed fit), on the fitted rows; and their numbers.
+        The answer and up to four different candidates, each with its `method`, `k`, `merit` and `reason`, and
+        its `agreement` with the answer by the adjusted Rand index.
+    labellings : ndarray of shape (n_values, n_fitted_rows)
+        The labels behind each row of `curves`. They are all -1 for a fit that failed.
+    rows : ndarray of shape (n_fitted_rows,)
+        The positions in `X` of the rows that were fitted.
+    total_rows : int
+        The number of rows in the data.
+    notes : tuple of str
+        Remarks on what was done to the input, and on what limits the answer.
     """
 
     k: int
@@ -120,7 +145,13 @@ class Choice(Result):
         return [Table(columns, "Levels, coarse to fine"), *starmap(_splits, pairwise(self.levels))]
 
     def to_frame(self) -> "pd.DataFrame":
-        """The curves, as a pandas frame."""
+        """Return `curves` as a pandas frame.
+
+        Returns
+        -------
+        DataFrame
+            One row for each value that was tried.
+        """
         return self.curves.to_frame()
 
 

@@ -44,23 +44,25 @@ _KEPT_APART = 0.95  # of each natural group's rows
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Segmentation(Result):
-    """What a clustering is, where one cluster was not allowed.
+    """Whether clusters that were made on request, called segments, are natural groups or mere cuts.
 
     Attributes
     ----------
-    kind : str
-        "natural groups", "reproducible cut" (of a continuum) or "arbitrary cut", which another sample would draw
-        elsewhere.
+    kind : {"natural groups", "reproducible cut", "arbitrary cut"}
+        Natural groups are separated by dips in density. A reproducible cut divides a continuum where another
+        sample would divide it too, and an arbitrary cut does not.
     reproducibility : float
-        The mean Jaccard overlap of the segments found in two separate halves of the rows; of those that are cuts,
-        if any is. NaN if no half could be fitted.
+        The mean Jaccard overlap between the segments found in two separate halves of the rows. If only some
+        segments are natural groups, they are left out of the mean. It is NaN if no half could be fitted.
     near_border : float
-        The share of rows with a fifth or more of their 10 nearest neighbours in another segment.
+        The share of the rows that have a fifth or more of their 10 nearest neighbours in another segment.
     segments : Table
-        Each `segment`'s `size`, `share`, `reproducibility` and `near_border`; and from `choose_k`, its `profile`.
+        One row for each `segment`, with its `size`, `share`, `reproducibility` and `near_border`. `choose_k`
+        adds a `profile`, which says in words what sets the segment apart.
     by_k : dict
-        The reproducibility at each k, if that decided.
+        The reproducibility at each k, if that is what decided k.
     verdict : str
+        The answer in words.
     """
 
     kind: Kind
@@ -71,7 +73,13 @@ class Segmentation(Result):
     by_k: dict[int, float]
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row for each segment."""
+        """Return `segments` as a pandas frame.
+
+        Returns
+        -------
+        DataFrame
+            One row for each segment.
+        """
         return self.segments.to_frame()
 
     def sections(self) -> list[str | Table]:

@@ -44,28 +44,62 @@ def compare(
     rng: Seed = 0,
     **params: Any,
 ) -> Comparison:
-    """Score and rank several clusterings of the same rows.
+    """Score several clusterings of the same rows, and rank them.
 
-    They are ranked by the `indices` named; or else, given `truth`, by adjusted Rand; or else by how well their
-    boundaries follow valleys in the density. Discarding rows or splitting off a few earns nothing. The communities
-    of a graph are ranked by modularity.
+    The first of these that you give decides the ranking: `rank_by`; the named `indices`, by the mean rank on
+    them; or `truth`, by the adjusted Rand index. With none of them, the best clustering is the one whose
+    boundaries best follow the dips in the density of the data, or for a graph the one of highest modularity.
+
+    When an internal index decides, it is penalised for noise and tiny clusters, so that a candidate cannot
+    win by discarding its hard rows. A candidate whose value is undefined comes last.
 
     Parameters
     ----------
-    X, truth, metric, noise_label, unknown_class
-        As for `evaluate`. `noise_label` is that of the labellings given; clusterers mark noise with -1.
-    candidates : mapping, frame or list
-        Names and, for each, labels, memberships or a clusterer. Any other keywords (such as `k=3`) go to the
-        clusterers that take them. One that fails gets a row with the reason.
-    indices : names, "all" or None
-        Only these are computed. None gives the defaults of `evaluate`.
+    X : array-like, frame, sparse matrix or AnnData
+        The data, with one row for each observation, as for `evaluate`.
+    candidates : dict, list or frame
+        The clusterings, under their names if it is a dict or a frame. Each is an array of labels, a table of
+        soft memberships, the name of a column of `X`, or a clusterer to fit, such as "ward:k=3" or a
+        scikit-learn estimator. A name that is both a column's and a clusterer's means the column. A candidate
+        that fails gets a row with the reason.
+    truth : array-like or str, optional
+        The known class of each row, or the name of the column that holds it. It adds the external indices.
+    indices : str or list of str, optional
+        The names of the indices to compute, or "all". The default is that of `evaluate`.
+    rank_by : str, optional
+        The index that decides the ranking, such as "silhouette" or "davies_bouldin", in its own better
+        direction. It is computed in addition to `indices`. An external index needs `truth`.
+    metric : str, Gower, DTW or callable, default="euclidean"
+        How the distance between two rows is measured, as for `evaluate`.
+    noise_label : label or None, default=-1
+        The label of the rows that are in no cluster, or None if no label means that. Clusterers always mark
+        noise with -1.
+    unknown_class : label or list of labels, optional
+        What marks a row of `truth` whose class is not known, as for `evaluate`.
+    rng : int, Generator or None, default=0
+        The seed for the clusterers.
+    **params
+        Parameters, such as `k=3`, for all the clusterers that take them.
+
+    Returns
+    -------
+    Comparison
+        The `best` candidate, and a `table` of them all.
+
+    See Also
+    --------
+    Comparison.difference : Test whether two candidates differ by more than chance.
+    choose_k : Search for the best clustering.
 
     Examples
     --------
     >>> import numpy as np, clustervet as cv
     >>> x = np.random.default_rng(0).normal(size=200) + np.repeat([0, 10], 100)
-    >>> cv.compare(x, {"mine": x > 0, "two": "kmeans:k=2", "five": "ward:k=5"}, rng=0).best
+    >>> candidates = {"mine": x > 0, "two": "kmeans:k=2", "five": "ward:k=5"}
+    >>> cv.compare(x, candidates).best
     'two'
+    >>> cv.compare(x, candidates, rank_by="sse").ranking
+    ('five', 'two', 'mine')
     """
     named, rng = by_name(candidates), as_generator(rng)
     X, (truth,) = by_node(X, metric, truth=truth)

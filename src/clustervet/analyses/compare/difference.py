@@ -21,14 +21,28 @@ UNSMOOTH = ("dunn", "dbcv", "diameter", "gap")
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Difference(Result):
-    """The first's value less the second's, with what other rows from the same source might have given.
+    """The difference between two values of an index, with its uncertainty.
 
     Attributes
     ----------
-    values : (float, float)
-        The two values, after any penalty for noise.
-    difference, standard_error, interval, pvalue
-        The interval has the confidence `level`; the p-value is two-sided. NaN if undefined: `verdict` says why.
+    first, second : key or label
+        The two candidates or clusters that were compared.
+    index : str
+        The name of the index.
+    values : tuple of float
+        Their two values, after any penalty for noise.
+    difference : float
+        The first value minus the second.
+    standard_error : float
+        The jackknife's standard error of the difference.
+    interval : tuple of float
+        The confidence interval of the difference.
+    level : float
+        The confidence level of that interval.
+    pvalue : float
+        The two-sided p-value for no difference.
+    verdict : str
+        The answer in words. If the figures are NaN, it says why.
     """
 
     first: Any

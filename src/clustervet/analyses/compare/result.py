@@ -38,21 +38,36 @@ class Comparison(Result):
 
     Attributes
     ----------
-    best, ranking
-        The key of the best candidate (None if none could be ranked), and all keys, best first.
-    reason, ranked_by : str
-        Why it is best, and the basis of the ranking.
+    best : key or None
+        The name of the best candidate, or None if none could be ranked.
+    ranking : tuple
+        The names of all the candidates, from best to worst.
+    ranked_by : str
+        The name of the index that decided the ranking, or else a description of what did.
+    reason : str
+        Why the best candidate is the best, in words.
     table : Table
-        One row for each candidate, best first, with its merit (higher is better), indices and a note.
-    scores, labels, failures : mapping
-        Each candidate's `Scores` (all NaN if it failed); its labels; or why it has none.
-    notes : tuple of str
-        As for `Scores`.
+        One row for each `candidate`, best first, with its `rank`, its number of `clusters`, its share of
+        `noise`, its `merit`, the plain value of each index, and a `note`. The merit is the figure that was
+        ranked, after any penalty, and with its sign changed if need be so that higher is better.
+    scores : dict
+        The `Scores` of each candidate. Those of a candidate that failed are all NaN.
+    labels : dict
+        The labels of each candidate that did not fail.
+    failures : dict
+        For each candidate that failed, the reason.
+    agreement : Table
+        The adjusted Rand index between every two candidates.
+    agreement_matrix : ndarray
+        The same figures as a square matrix, in the order of `ranking`.
     splits : Table
-        From each candidate (`coarser`) to the next by number of clusters (`finer`): each `cluster` of the finer, its
-        `size`, the `parent` that holds most of it, and that `share`.
-    agreement, agreement_matrix
-        The adjusted Rand index between every two candidates, in the order of `ranking`.
+        How clusters split from each candidate (`coarser`) to the one with the next larger number of clusters
+        (`finer`). It has a row for each `cluster` of the finer, with its `size`, the `parent` that holds most
+        of its rows, and that `share`.
+    notes : tuple of str
+        Remarks on what was done to the input, and on what limits the answer.
+    cases, coarse_to_fine : dict
+        The candidates in encoded form, for the library's own use.
     """
 
     best: Any
@@ -119,15 +134,36 @@ class Comparison(Result):
     def difference(
         self, first: Any, second: Any, index: str | None = None, *, level: float = 0.95, rng: Seed = 0
     ) -> Difference:
-        """Whether two candidates differ in an index by more than the luck of the rows drawn.
+        """Test whether two candidates differ in an index by more than chance.
 
-        The labels are taken as fixed. `index` is by default the one ranked by, or else the silhouette.
+        The interval comes from a grouped jackknife. It covers the luck of which rows were drawn, and takes
+        the labels as fixed.
+
+        Parameters
+        ----------
+        first, second : key
+            The names of the two candidates.
+        index : str, optional
+            The index to compare. The default is the one that decided the ranking, or else "silhouette".
+        level : float, default=0.95
+            The confidence level of the interval.
+        rng : int, Generator or None, default=0
+            The seed for the groups of rows that the jackknife leaves out.
+
+        Returns
+        -------
+        Difference
+            The first value minus the second, with an `interval` and a `pvalue`.
+
+        See Also
+        --------
+        Comparison.cluster_difference : Compare two clusters of one candidate.
 
         Examples
         --------
         >>> import numpy as np, clustervet as cv
         >>> x = np.random.default_rng(0).normal(size=200) + np.repeat([0, 6], 100)
-        >>> result = cv.compare(x, {"at 3": x > 3, "at 1": x > 1}, indices=["silhouette"])
+        >>> result = cv.compare(x, {"at 3": x > 3, "at 1": x > 1}, rank_by="silhouette")
         >>> result.difference("at 3", "at 1").interval[0] > 0
         True
         """
@@ -156,9 +192,37 @@ class Comparison(Result):
         level: float = 0.95,
         rng: Seed = 0,
     ) -> Difference:
-        """Whether two clusters of one candidate differ by more than chance.
+        """Test whether two clusters of one candidate differ by more than chance.
 
-        `index` is a column of `scores[candidate].clusters`, such as "silhouette", "mean_sse" or "purity".
+        Parameters
+        ----------
+        candidate : key
+            The name of the candidate.
+        first, second : label
+            The two clusters.
+        index : str, default="silhouette"
+            The figure to compare: a column of `scores[candidate].clusters`, such as "mean_sse" or "purity".
+        level : float, default=0.95
+            The confidence level of the interval.
+        rng : int, Generator or None, default=0
+            The seed for the groups of rows that the jackknife leaves out.
+
+        Returns
+        -------
+        Difference
+            The first value minus the second, with an `interval` and a `pvalue`.
+
+        See Also
+        --------
+        Comparison.difference : Compare two candidates.
+
+        Examples
+        --------
+        >>> import numpy as np, clustervet as cv
+        >>> x = np.random.default_rng(0).normal(np.repeat([0, 20], 100), np.repeat([3, 1], 100))
+        >>> result = cv.compare(x, {"mine": np.repeat(["wide", "tight"], 100)}, rank_by="silhouette")
+        >>> result.cluster_difference("mine", "wide", "tight", "mean_sse").pvalue < 0.001
+        True
         """
         case, labels = self._case(candidate), (first, second)
         partition, formulas = case["partition"], {column.name: column for column in COLUMNS}
@@ -184,10 +248,23 @@ class Comparison(Result):
         return jackknife(labels, index, measure, case["space"].n, behind, level, rng)
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row for each candidate, best first."""
+        """Return `table` as a pandas frame.
+
+        Returns
+        -------
+        DataFrame
+            One row for each candidate, best first.
+        """
         return self.table.to_frame()
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the result as plain data that fits strict JSON.
+
+        Returns
+        -------
+        dict
+            The attributes by name, without `labels`. "agreement" holds `agreement_matrix`.
+        """
         return super().to_dict() | {"agreement": plain(self.agreement_matrix), "splits": plain(self.splits)}
 
     def sections(self) -> list[str | Table]:

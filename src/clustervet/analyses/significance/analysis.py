@@ -59,45 +59,77 @@ def significance(
     tendency: "groups_test.Tendency | None" = None,
     **params: Any,
 ) -> Significance:
-    """Test whether a clusterer scores better on the data than on data with no groups.
+    """Test whether a clusterer scores better on the data than on random data with no groups.
+
+    Any algorithm finds clusters in noise, so the value of an index means little by itself. This Monte Carlo
+    test draws tables from a null model, clusters and scores each in the same way as the data, and counts how
+    often they score as well. With `truth`, it is instead a permutation test of the agreement with known
+    classes.
 
     Parameters
     ----------
-    X, metric
-        As for `evaluate`.
-    clusterer : name, estimator or function
-        It is fitted again on every draw, with any other keywords (such as `k=3`) as its parameters. With `truth`
-        it may be labels. A pipeline is scored in the columns that its last step sees.
-    index : str
-        By default "sse"; "silhouette" under metrics that have no centres; "modularity" for a graph;
-        "adjusted_rand" with `truth`.
-    null : name, names or function
-        "safe" must beat a Gaussian and a copula, and requires separated groups as `tendency` finds them. Single
-        nulls are "uniform" (or "box"), "pca", "flat", "gaussian", "copula" and "shuffle"; a list must all be
-        beaten. `function(rng)` or `function(X, rng)` returns a table of your own. A graph's null is "degrees":
-        random graphs in which each node has as many edges.
-    n_resamples : int
-        Draws from each null. The least p-value is 1 / (n_resamples + 1).
-    truth : sequence, optional
-        Known classes. An external index is then tested against shuffled labels.
-    unknown_class : optional
-        As for `evaluate`. The labels are shuffled among the rows whose class is known.
-    bounds : (low, high), optional
-        The box of the uniform null, which they select; the bounding box of `X` by default.
-    max_rows : int or None
-        Larger data are tested on a random sample of this many rows, or of more where a clusterer by density
-        needs them. The permutation test uses all rows, and a graph is never sampled.
+    X : array-like, frame, sparse matrix or AnnData
+        The data, with one row for each observation, as for `evaluate`.
+    clusterer : str, estimator or callable
+        A name such as "kmeans" or "dbscan:eps=0.5", a scikit-learn estimator or pipeline, or a function from
+        rows to labels. A pipeline is scored in the columns that its last step sees. With `truth`, it may also
+        be labels, or the name of the column that holds them.
+    index : str, optional
+        The index to test. The default is "sse"; or "silhouette" under a metric that has no centres,
+        "modularity" for a graph, and "adjusted_rand" with `truth`.
+    null : str, list of str or callable, default="safe"
+        The null model.
+
+        - "safe" requires the data to beat both a Gaussian and a Gaussian copula, and to hold separated groups
+          as `tendency` finds them. For a graph it means "degrees": random graphs in which each node keeps its
+          degree.
+        - "uniform" (or "box"), "pca", "flat", "gaussian", "copula" and "shuffle" are single models. If you
+          list several, the data must beat them all.
+        - `function(rng)` or `function(X, rng)` returns a random table of your own.
+    n_resamples : int, default=199
+        The number of draws from each null model. The smallest possible p-value is 1 / (n_resamples + 1).
+    rng : int, Generator or None, default=0
+        The seed for the draws and for the clusterer.
+    metric : str, Gower, DTW or callable, default="euclidean"
+        How the distance between two rows is measured, as for `evaluate`.
+    truth : array-like or str, optional
+        The known class of each row, or the name of the column that holds it. An external index is then tested
+        against shuffled labels, on all the rows whose class is known.
+    unknown_class : label or list of labels, optional
+        What marks a row of `truth` whose class is not known, as for `evaluate`.
+    bounds : tuple of (low, high), optional
+        The box of the uniform null model, which becomes the default model if this is given. By default it is
+        the bounding box of `X`.
+    max_rows : int or None, default=2000
+        Larger data are analysed on a random sample of this many rows, or of more if a density-based clusterer
+        needs them. None uses all rows. A graph is never sampled.
     tendency : Tendency, optional
-        The result of `tendency(X)`, if it is at hand.
+        The result of `tendency(X)`. If you have it already, passing it saves time.
+    **params
+        The parameters of the clusterer, such as `k=3`.
+
+    Returns
+    -------
+    Significance
+        The `statistic`, its `pvalue` and the `null_distribution`.
+
+    See Also
+    --------
+    stability : Test whether the clusters survive resampling.
+    tendency : Test for groups without choosing a clusterer.
+
+    References
+    ----------
+    .. [1] Tan, Steinbach and Kumar (2006). Introduction to Data Mining.
 
     Examples
     --------
     >>> import numpy as np, clustervet as cv
     >>> X = np.random.default_rng(0).normal(size=(200, 2))
-    >>> cv.significance(X, "kmeans", k=2, rng=0).significant
+    >>> cv.significance(X, "kmeans", k=2).significant
     False
     >>> X[:100] += 6
-    >>> cv.significance(X, "kmeans", k=2, rng=0).pvalue
+    >>> cv.significance(X, "kmeans", k=2).pvalue
     0.005
     """
     count, rng = check_count("n_resamples", n_resamples), as_generator(rng)

@@ -24,29 +24,45 @@ _DRAWS = NULLS | {PERMUTATION: "shuffled labels", CUSTOM: "the null data given"}
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Significance(Result):
-    """An index value beside those that chance gives.
+    """The value of an index, beside the values that chance gives.
 
     Attributes
     ----------
+    index : str
+        The name of the index.
+    direction : {"higher", "lower"}
+        Which values of the index are better.
+    clusterer : str
+        The clusterer that was tested, with its parameters.
     statistic : float
-        The index on the data. NaN if it is undefined, and then `pvalue` is NaN too.
+        The value of the index on the data. If it is undefined, both it and `pvalue` are NaN.
     pvalue : float
-        The largest p-value among the nulls and, under the default, `tendency_pvalue`.
+        The largest p-value among the null models and, if there is one, `tendency_pvalue`.
     significant : bool
         Whether `pvalue` is 0.05 or less.
-    null, null_distribution, effect_size
-        The null that was hardest to beat, its index values, and by how many of their standard deviations the
-        statistic is better than their mean.
-    nulls, distributions
-        A table of all the nulls, and the index values of each.
+    null : str
+        The null model that was the hardest to beat.
+    null_distribution : ndarray
+        The values of the index on the draws from that model.
+    effect_size : float
+        By how many standard deviations of `null_distribution` the statistic is better than its mean.
+    nulls : Table
+        One row for each `null` model, with the `mean` and `sd` of the index, the `effect_size`, the `pvalue`,
+        and the numbers of draws that were `undefined` or `failed`.
+    distributions : dict
+        The values of the index under each null model.
     tendency_pvalue : float or None
-        Of the test for separated groups, which only the default requires.
-    n_resamples, failed : int
-        Draws from each null, and how many of all draws raised an error.
+        The p-value of the test for separated groups, which only `null="safe"` requires.
+    n_resamples : int
+        The number of draws from each null model.
+    failed : int
+        How many of all the draws raised an error and were left out.
     rows, total_rows : int
-        How many rows were sampled, of how many.
-    verdict, notes
-        The answer as a sentence, and what limits it.
+        The number of rows that were sampled for the analysis, and the number in the data.
+    verdict : str
+        The answer in words.
+    notes : tuple of str
+        Remarks on what was done to the input, and on what limits the answer.
     """
 
     index: str
@@ -69,7 +85,13 @@ class Significance(Result):
     notes: tuple[str, ...]
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row for each null."""
+        """Return `nulls` as a pandas frame.
+
+        Returns
+        -------
+        DataFrame
+            One row for each null model.
+        """
         return self.nulls.to_frame()
 
     def sections(self) -> list[str | Table]:

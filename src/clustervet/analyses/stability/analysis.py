@@ -31,24 +31,51 @@ _FEWEST_ROWS = 8
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Stability(Result):
-    """How well refits recover a clustering. Each `null_` figure is the clusterer's on data with no groups.
+    """How well a clustering is recovered when the clusterer is fitted again on resampled rows.
+
+    Each figure whose name starts with `null_` is the baseline of another: what the same clusterer achieves on
+    data with no groups. The figures are NaN if there are fewer than two clusters.
 
     Attributes
     ----------
+    clusterer : str
+        The clusterer that was refitted, with its parameters.
     clusters : Table
-        Each cluster's mean `jaccard` with its best match in a refit, the share of refits in which that was 0.5 or
-        less (`dissolved`), the same Jaccard on rows that the refit did not see (`held_out`), and its rows' mean
-        `confidence`. It is `stable` if `jaccard` is 0.75 or more and `held_out` beats the null's at the 5% level.
-    adjusted_rand, prediction_strength, mean_confidence : float
-        Means over the refits. NaN with fewer than two clusters.
-    confidence, labels : array
-        For each row, the share of refits that kept it in its cluster (NaN for noise and rows not sampled), and
-        that cluster.
-    pvalue, stable
-        Of `prediction_strength` against the null tables (19, or more for small data); and whether it is 0.05 or
-        less, with a mean Jaccard of 0.75 or more.
-    n_resamples, failed, rows, total_rows : int
-        Refits, failed refits and null tables, and how many rows were sampled of how many.
+        One row for each `cluster`, with its `size` and these columns:
+
+        - `jaccard` is its mean Jaccard overlap with its best match in a refit, and `dissolved` is the share
+          of the refits in which that overlap was 0.5 or less.
+        - `held_out` is the same overlap on rows that the refit did not see.
+        - `null_jaccard` and `null_held_out` are their baselines.
+        - `confidence` is the mean confidence of its rows.
+        - `stable` says whether `jaccard` is 0.75 or more and `held_out` beats its baseline at the 5% level.
+    adjusted_rand, null_adjusted_rand : float
+        The mean adjusted Rand index between a refit and the clustering.
+    prediction_strength, null_prediction_strength : float
+        The mean prediction strength. In the worst cluster of one half of the rows, it is the share of pairs
+        that the other half's clusters also put together.
+    confidence : ndarray of shape (n_rows,)
+        For each row, the share of the refits that kept it in its cluster. It is NaN for noise and for rows
+        that were not sampled.
+    mean_confidence, null_confidence : float
+        The mean of `confidence`.
+    labels : ndarray of shape (n_rows,)
+        The clustering whose recovery was measured.
+    pvalue : float
+        The p-value of `prediction_strength` against the baseline's tables, of which there are 19, or more for
+        small data.
+    stable : bool
+        Whether `pvalue` is 0.05 or less and the clusters' mean `jaccard` is 0.75 or more.
+    n_resamples : int
+        The number of refits.
+    failed : int
+        How many refits and baseline tables raised an error and were left out.
+    rows, total_rows : int
+        The number of rows that were sampled for the analysis, and the number in the data.
+    verdict : str
+        The answer in words.
+    notes : tuple of str
+        Remarks on what was done to the input, and on what limits the answer.
     """
 
     clusterer: str
@@ -71,7 +98,13 @@ class Stability(Result):
     labels: Array = field(metadata=HIDDEN)
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row for each cluster."""
+        """Return `clusters` as a pandas frame.
+
+        Returns
+        -------
+        DataFrame
+            One row for each cluster.
+        """
         return self.clusters.to_frame()
 
     def sections(self) -> list[str | Table]:
@@ -98,29 +131,58 @@ def stability(
     noise_label: Any = -1,
     **params: Any,
 ) -> Stability:
-    """Refit a clusterer on resampled rows, and on data with no groups for a baseline.
+    """Test whether a clusterer finds the same clusters again in resampled rows.
 
-    Stable is not separated: a ring or an arc can be cut in the same places every time. See `separation`.
+    An algorithm can cut one elongated cloud in the same place every time, so each figure is set beside a
+    baseline from data with no groups. Even so, stable clusters need not be separated ones, as the slices of
+    an arc show.
 
     Parameters
     ----------
-    X, metric
-        As for `evaluate`.
-    clusterer : name, estimator or function
-        Any other keywords (such as `k=3`) are its parameters.
-    labels : sequence, optional
-        The clustering to recover; the clusterer's own by default. A named clusterer takes its k from them.
-    n_resamples : int
-        Refits, each on 80% of the rows, and on two halves for the prediction strength.
-    max_rows : int or None
-        Larger data are judged on a random sample of this many rows, or of more where a clusterer by density
-        needs them.
+    X : array-like, frame, sparse matrix or AnnData
+        The data, with one row for each observation, as for `evaluate`.
+    clusterer : str, estimator or callable
+        A name such as "kmeans" or "dbscan:eps=0.5", a scikit-learn estimator or pipeline, or a function from
+        rows to labels.
+    labels : array-like or str, optional
+        The clustering to recover, or the name of the column that holds it. A named clusterer takes its k from
+        it. The default is the clusterer's own result.
+    n_resamples : int, default=50
+        The number of refits. Each clusters 80% of the rows, and also two halves for the prediction strength.
+    rng : int, Generator or None, default=0
+        The seed for the resampling, the baseline and the clusterer.
+    metric : str, Gower, DTW or callable, default="euclidean"
+        How the distance between two rows is measured, as for `evaluate`.
+    max_rows : int or None, default=2000
+        Larger data are analysed on a random sample of this many rows, or of more if a density-based clusterer
+        needs them. None uses all rows.
+    noise_label : label or None, default=-1
+        The label of the rows that are in no cluster of `labels`, or None if no label means that.
+    **params
+        The parameters of the clusterer, such as `k=3`.
+
+    Returns
+    -------
+    Stability
+        Whether the clustering is `stable`, with figures for each cluster and each row.
+
+    See Also
+    --------
+    separation : Test whether the clusters are separated.
+    significance : Test an index against data with no groups.
+
+    References
+    ----------
+    .. [1] Hennig (2007). Cluster-wise assessment of cluster stability.
+    .. [2] Tibshirani and Walther (2005). Cluster validation by prediction strength.
 
     Examples
     --------
+    Refits of one long cloud agree well, but no better than the baseline does.
+
     >>> import numpy as np, clustervet as cv
     >>> X = np.random.default_rng(0).normal(size=(200, 2)) * [5, 1]
-    >>> result = cv.stability(X, "kmeans", k=2, rng=0)
+    >>> result = cv.stability(X, "kmeans", k=2)
     >>> result.adjusted_rand > 0.8, result.stable
     (True, False)
     """
