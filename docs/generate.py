@@ -1,8 +1,25 @@
-"""Write indices.md from the registry: python docs/generate.py"""
+"""Write indices.md from the registry, and reference.md from the docstrings: python docs/generate.py"""
 
+import inspect
+import re
 from pathlib import Path
 
+from numpydoc.docscrape import NumpyDocString
+
+import clustervet as cv
+from clustervet.analyses.choose_k import Choice, Level
+from clustervet.analyses.choose_k.segmentation import Segmentation
+from clustervet.analyses.compare import Comparison, Difference
+from clustervet.analyses.hierarchy import Hierarchy
+from clustervet.analyses.merge import Merging, Step
+from clustervet.analyses.separation import Separation
+from clustervet.analyses.significance import Significance
+from clustervet.analyses.silhouette import Silhouette
+from clustervet.analyses.stability import Stability
+from clustervet.analyses.tendency import Tendency
 from clustervet.indices import INDICES
+from clustervet.inputs.tree import Tree
+from clustervet.report.recheck import RecheckReport
 
 INTRODUCTION = """# The indices
 
@@ -39,7 +56,7 @@ def row(index):
     return f"| {' | '.join(cells)} |"
 
 
-def page():
+def indices_page():
     lines = [INTRODUCTION]
     for kind, title in TITLES.items():
         lines += [
@@ -52,5 +69,121 @@ def page():
     return "\n".join(lines)
 
 
+REFERENCE = """# API reference
+
+<!-- Written by docs/generate.py. Edit the docstrings in src/clustervet instead. -->
+
+This page holds what `help()` shows for each name after `import clustervet as cv`. [The Python API](api.md) gives the
+rules for input and the conventions that all functions share.
+"""
+RESULTS = [
+    *(cv.Report, cv.Scores, Silhouette, Tendency, Separation, Merging, Step, Choice, Level, Segmentation),
+    *(Comparison, Difference, Significance, Stability, Hierarchy, Tree, RecheckReport),
+]
+ANALYSES = [
+    *(cv.vet, cv.evaluate, cv.agreement, cv.silhouette, cv.tendency, cv.separation, cv.merge, cv.choose_k),
+    *(cv.compare, cv.significance, cv.stability, cv.hierarchy, cv.recheck, cv.plot),
+]
+OTHERS = [cv.Gower, cv.DTW, cv.register_index, cv.InputError, cv.Undefined]
+CHAPTERS = {
+    "Analyses": {f"cv.{one.__name__}": one for one in ANALYSES},
+    "Results": {result.__name__: result for result in RESULTS},
+    "Distances, indices of your own, and errors": {f"cv.{one.__name__}": one for one in OTHERS},
+    "For scikit-learn": {f"cv.metrics.{name}": getattr(cv.metrics, name) for name in cv.metrics.__all__},
+}
+
+
+def parsed(thing):
+    return NumpyDocString(inspect.getdoc(thing) or "")
+
+
+def documented_bases(result):
+    return [base for base in result.__mro__[1:] if base in RESULTS]
+
+
+def methods(result):
+    """Those for users, which say what they return; less those that a documented base has."""
+    return {
+        name: method
+        for name, method in inspect.getmembers(result, inspect.isfunction)
+        if parsed(method)["Returns"] and not any(hasattr(base, name) for base in documented_bases(result))
+    }
+
+
+def anchor(title):
+    return "#" + re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
+
+
+def link(name):
+    """To an entry, by its name with or without the prefix."""
+    title = name if name.partition(".")[0] in CHAPTERS["Results"] else f"cv.{name.removeprefix('cv.')}"
+    return f"[`{title}`]({anchor(title)})"
+
+
+def signature(title, function):
+    """Without the annotations, which the list of parameters says in words."""
+    full = inspect.signature(function)
+    bare = [one.replace(annotation=one.empty) for one in full.parameters.values() if one.name != "self"]
+    return re.sub(r"<class '(.*?)'>", r"\1", f"`{title}{inspect.Signature(bare)}`").replace("'", '"')
+
+
+def item(field):
+    """A parameter, attribute or returned value."""
+    results = "|".join(CHAPTERS["Results"])
+    kind = re.sub(rf"\b({results})\b", lambda match: f"[{match[1]}]({anchor(match[1])})", field.type)
+    names = ", ".join(f"`{name}`" for name in field.name.split(", "))
+    head = f"{names} ({kind})" if field.name and kind else names if field.name else kind
+    return f"- {head}: " + "\n".join(f"  {line}".rstrip() for line in field.desc).lstrip()
+
+
+def examples(lines):
+    paragraphs = "\n".join(lines).split("\n\n")
+    return [f"```pycon\n{text}\n```" if text.startswith(">>>") else text for text in paragraphs]
+
+
+def entry(title, thing, depth=3):
+    """The paragraphs on one function or class, and on the methods of a result."""
+    doc, is_result = parsed(thing), thing in RESULTS
+    parts = [f"{'#' * depth} {title}"]
+    if doc["Parameters"]:
+        parts.append(signature(title, thing))
+    parts += [" ".join(doc["Summary"]), "\n".join(doc["Extended Summary"])]
+    if is_result:
+        parts += [f"It also has all that {link(base.__name__)} has." for base in documented_bases(thing)]
+    for section in ("Parameters", "Attributes", "Returns"):
+        if doc[section]:
+            parts += [f"**{section}**", "\n".join(map(item, doc[section]))]
+    if doc["See Also"]:
+        related = (
+            f"- {link(name)}: {' '.join(text)}" for names, text in doc["See Also"] for name, _ in names
+        )
+        parts += ["**See also**", "\n".join(related)]
+    if doc["References"]:
+        parts += ["**References**", re.sub(r"\.\. \[\d+\]", "-", "\n".join(doc["References"]))]
+    if doc["Examples"]:
+        parts += ["**Example**", *examples(doc["Examples"])]
+    for name, method in methods(thing).items() if is_result else ():
+        parts += entry(f"{title}.{name}", method, depth + 1)
+    return [part for part in parts if part]
+
+
+def reference_page():
+    parts = [REFERENCE.rstrip()]
+    for chapter, entries in CHAPTERS.items():
+        rows = (
+            f"| {link(title)} | {' '.join(parsed(thing)['Summary'])} |" for title, thing in entries.items()
+        )
+        parts.append("\n".join([f"| [{chapter}]({anchor(chapter)}) | |", "|---|---|", *rows]))
+    for chapter, entries in CHAPTERS.items():
+        parts += [
+            f"## {chapter}",
+            *(part for title, thing in entries.items() for part in entry(title, thing)),
+        ]
+    return "\n\n".join(parts) + "\n"
+
+
+PAGES = {"indices.md": indices_page, "reference.md": reference_page}
+
 if __name__ == "__main__":
-    Path(__file__).with_name("indices.md").write_text(page(), encoding="utf-8")
+    for name, page in PAGES.items():
+        Path(__file__).with_name(name).write_text(page(), encoding="utf-8")

@@ -1,19 +1,27 @@
-"""The manual's examples run, its links lead somewhere, and its index table is the registry's."""
+"""The manual's examples run, its links lead somewhere, its generated pages are current, and docstrings match code."""
 
+import dataclasses
+import inspect
 import os
 import re
 import runpy
 import shlex
 import shutil
+from functools import cached_property
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 
+import clustervet as cv
 from clustervet.cli import main
+from clustervet.display import Result, Table
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+GENERATE = SimpleNamespace(**runpy.run_path(str(ROOT / "docs/generate.py")))
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -67,6 +75,81 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
-def test_the_index_table_is_current():
-    page = runpy.run_path(ROOT / "docs/generate.py")["page"]()
-    assert page == (ROOT / "docs/indices.md").read_text(encoding="utf-8"), "run docs/generate.py"
+@pytest.mark.parametrize("name", GENERATE.PAGES)
+def test_generated_pages_are_current(name):
+    written = (ROOT / "docs" / name).read_text(encoding="utf-8")
+    assert GENERATE.PAGES[name]().splitlines() == written.splitlines(), "run docs/generate.py"
+
+
+def test_the_reference_links_to_its_own_entries():
+    page = GENERATE.reference_page()
+    anchors = {GENERATE.anchor(title) for title in re.findall(r"^#+ (.*)", page, re.M)}
+    assert set(re.findall(r"\]\((#.*?)\)", page)) - anchors == set()
+
+
+def descendants(base):
+    return {found for child in base.__subclasses__() for found in (child, *descendants(child))}
+
+
+ENTRIES = {title: thing for entries in GENERATE.CHAPTERS.values() for title, thing in entries.items()}
+CALLED = {title: thing for title, thing in ENTRIES.items() if title.startswith("cv.")}
+METHODS = {
+    f"{result.__name__}.{name}": method
+    for result in GENERATE.RESULTS
+    for name, method in GENERATE.methods(result).items()
+}
+LAYOUT = ("sections", "nesting", "choice", "scope_of", "tables", "summary", "overview")  # they serve printing
+each_result = pytest.mark.parametrize("result", GENERATE.RESULTS, ids=lambda result: result.__name__)
+
+
+def test_the_reference_has_every_public_name_and_result():
+    public = [getattr(cv, name) for name in dir(cv) if name != "metrics"]
+    assert [thing for thing in public if thing not in ENTRIES.values()] == []
+    left_out = {result.__name__ for result in descendants(Result) - descendants(Table) - {*GENERATE.RESULTS}}
+    # These are described where they occur, or under their base or subclass.
+    assert left_out == {"Contingency", "GraphReport", "Recheck", "Table"}
+
+
+def listed(fields):
+    assert all(field.desc for field in fields)
+    return [name.lstrip("*") for field in fields for name in field.name.split(", ")]
+
+
+@pytest.mark.parametrize("title", [*CALLED, *METHODS])
+def test_a_docstring_matches_its_signature(title):
+    thing = (CALLED | METHODS)[title]
+    doc, is_error = GENERATE.parsed(thing), inspect.isclass(thing) and issubclass(thing, Exception)
+    parameters = {} if is_error else dict(inspect.signature(thing).parameters)
+    parameters.pop("self", None)
+    assert listed(doc["Parameters"]) == list(parameters)
+    for field in doc["Parameters"]:
+        default = parameters[listed([field])[0]].default
+        if default is None or default is inspect.Parameter.empty:
+            assert field.type.endswith(", optional") == (default is None), field.name
+        else:
+            assert eval(field.type.partition(", default=")[2], {"inf": np.inf, "numpy": np}) == default, (
+                field.name
+            )
+    assert doc["Returns"] or inspect.isclass(thing)
+    assert doc["See Also"] or title in METHODS
+    assert any(line.startswith(">>>") for line in doc["Examples"]) or (title in METHODS and not parameters)
+
+
+@each_result
+def test_a_result_lists_its_attributes(result):
+    fields = getattr(result, "_fields", None) or [field.name for field in dataclasses.fields(result)]
+    computed = inspect.getmembers(result, lambda member: isinstance(member, property | cached_property))
+    public = [name for name in {*fields, *dict(computed)} if not name.startswith("_")]
+    owners = [result, *GENERATE.documented_bases(result)]
+    assert {name for owner in owners for name in listed(GENERATE.parsed(owner)["Attributes"])} == set(public)
+
+
+@each_result
+def test_a_results_methods_say_what_they_return(result):
+    undescribed = {
+        method.__qualname__
+        for name, method in inspect.getmembers(result, inspect.isfunction)
+        if method.__module__.startswith("clustervet") and not GENERATE.parsed(method)["Returns"]
+        if not name.startswith("_") and name not in LAYOUT
+    }
+    assert undescribed <= {"Result.to_dict", "Tree.cut", "Tree.holds"}
