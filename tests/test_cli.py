@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -121,6 +122,110 @@ def test_choose_k_shows_how_the_levels_nest(run, document):
     levels = {level["k"]: level for level in document("choose-k pairs.npy")["levels"]}
     assert re.findall(r"From (\d+) to \d+, these clusters split", out) == list(map(str, levels))[:-1]
     assert (levels[3]["sizes"], levels[3]["support"], len(levels[6]["parents"])) == ([100] * 3, 1, 6)
+
+
+QUICK = {"n_resamples": 19, "max_rows": 120, "rng": 3}
+QUICKLY = "--n-resamples 19 --max-rows 120 --seed 3"
+
+
+@pytest.mark.parametrize(
+    ("line", "call"),
+    [
+        (
+            "separation --labels segment --noise-label E --metric manhattan",
+            lambda X, t: cv.separation(X, t.segment, noise_label="E", metric="manhattan"),
+        ),
+        (
+            f"significance --algorithm kmeans --k 3 {QUICKLY}",
+            lambda X, t: cv.significance(X, "kmeans", k=3, **QUICK),
+        ),
+        (
+            f"significance --algorithm ward --param k=2 --null pca,shuffle --index dunn {QUICKLY}",
+            lambda X, t: cv.significance(X, "ward", k=2, null=["pca", "shuffle"], index="dunn", **QUICK),
+        ),
+        (
+            f"significance --algorithm kmeans:k=2 --bounds -1,1e5 {QUICKLY}",
+            lambda X, t: cv.significance(X, "kmeans", k=2, bounds=(-1, 1e5), **QUICK),
+        ),
+        (
+            f"significance --algorithm kmeans --k 4 --truth known_class {QUICKLY}",
+            lambda X, t: cv.significance(X, "kmeans", k=4, truth=t.known_class, **QUICK),
+        ),
+        (
+            "significance --labels segment --truth region --unknown-class north",
+            lambda X, t: cv.significance(X, t.segment, truth=t.region, unknown_class="north", rng=0),
+        ),
+        (
+            f"stability --algorithm kmeans --k 3 {QUICKLY}",
+            lambda X, t: cv.stability(X, "kmeans", k=3, **QUICK),
+        ),
+        (
+            f"stability --algorithm average --labels segment --metric cosine {QUICKLY}",
+            lambda X, t: cv.stability(X, "average", labels=t.segment, metric="cosine", **QUICK),
+        ),
+    ],
+)
+def test_the_tests_give_the_librarys_answer(document, table, line, call):
+    found = document(f"{line} customers.csv")
+    assert found.pop("input")["rows_used"] == 300
+    assert found == call(table[NUMBERS], table).to_dict()
+
+
+def test_significance_takes_a_graph(document):
+    graph = nx.karate_club_graph()
+    Path("edges.txt").write_text("".join(f"{a} {b}\n" for a, b in graph.edges))
+    found = document("significance edges.txt --metric graph --algorithm leiden --n-resamples 19")
+    adjacency = nx.to_numpy_array(graph, weight=None)
+    expected = cv.significance(adjacency, "leiden", metric="graph", n_resamples=19, rng=0)
+    assert (found["null"], found["null_distribution"]) == ("degrees", expected.null_distribution.tolist())
+
+
+def test_labels_are_tested_against_classes_whatever_the_features_lack(document, table):
+    table.assign(age=table.age.where(table.index > 9)).to_csv("gaps.csv", index=False)
+    assert document("significance gaps.csv --labels segment --truth known_class")["rows"] == 300
+
+
+def test_stability_saves_each_rows_label_and_confidence(document, table):
+    document("stability customers.csv --algorithm kmeans --k 5 --n-resamples 5 --save-labels saved.csv")
+    saved, expected = (
+        pd.read_csv("saved.csv"),
+        cv.stability(table[NUMBERS], "kmeans", k=5, n_resamples=5, rng=0),
+    )
+    assert saved.cluster.tolist() == expected.labels.tolist()
+    assert saved.cluster_confidence.tolist() == pytest.approx(expected.confidence, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("line", "met", "unmet"),
+    [
+        ("separation --labels known_class", ["support==1", "joined==0", "lumped==0"], []),
+        ("separation --labels segment", ["joined==1"], ["support>0.9"]),
+        ("separation --labels half", ["lumped==2"], []),
+        ("separation --labels one", [], ["joined==0", "lumped>=0", "support>=0"]),
+        (
+            "significance --algorithm kmeans --k 4 --n-resamples 19",
+            ["significant", "effect_size>3"],
+            ["pvalue<0.05"],
+        ),
+        ("significance --labels segment --truth region", ["statistic<0.1"], ["significant"]),
+        ("significance --algorithm dbscan:eps=1e-9", [], ["significant==0", "pvalue>=0"]),
+        ("stability --algorithm kmeans --k 4 --n-resamples 5", ["stable", "min_jaccard>0.9"], []),
+        (
+            "stability --algorithm kmeans --k 9 --n-resamples 5",
+            ["adjusted_rand<0.9"],
+            ["stable", "min_jaccard>0.75"],
+        ),
+        ("stability --algorithm kmeans --k 1", [], ["stable==0"]),
+    ],
+)
+def test_the_tests_figures_can_be_required(run, table, line, met, unmet):
+    table.assign(one="all", half=table.known_class.factorize()[0] % 2).to_csv("b.csv", index=False)
+    required = " ".join(f"--require '{text}'" for text in met + unmet)
+    code, out, err = run(f"{line} b.csv --features {','.join(NUMBERS)} --scale standard --json {required}")
+    assert [check["met"] for check in json.loads(out)["requirements"]] == [True] * len(met) + [False] * len(
+        unmet
+    )
+    assert (code, err.count("is not met")) == (3 if unmet else 0, len(unmet))
 
 
 def test_the_other_commands_print_json(document):
@@ -243,6 +348,19 @@ def test_an_estimate_passes_only_if_its_interval_does():
         ("choose-k a.csv --k many", "2-10"),
         ("compare a.csv --labels group", "two candidates"),
         ("hierarchy a.csv --k 2", "--save-labels"),
+        ("separation a.csv", "--labels"),
+        ("separation a.csv --labels group --require stable", "no figure named stable"),
+        ("significance a.csv", "--algorithm"),
+        ("significance a.csv --labels group", "--truth"),
+        ("significance a.csv --labels group --truth odd --algorithm kmeans", "either"),
+        ("significance a.csv --labels group --truth odd --null pca", "leave out --null"),
+        ("significance a.csv --labels group --truth odd --k 2", "--k needs --algorithm"),
+        ("significance a.csv --algorithm kmeans", "add --k"),
+        ("significance a.csv --algorithm kmeans --k 2 --bounds 1", "--bounds takes two"),
+        ("significance a.csv --algorithm kmeans --k 2 --null normel", "normel"),
+        ("stability a.csv --labels group", "--algorithm"),
+        ("stability a.csv --algorithm kmeans --k 2 --n-resamples 0", "--n-resamples"),
+        ("stability a.csv --algorithm kmeans --k 2", "8 rows"),
         ("indices silhuette", "silhouette"),
         ("vet", "vet"),
     ],

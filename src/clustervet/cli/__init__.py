@@ -36,10 +36,10 @@ def program() -> int:
 
 
 def _run(arguments: list[str]) -> int:
-    from clustervet.cli import commands, recheck  # noqa: F401 (it adds its command)
+    from clustervet.cli.app import app
 
     try:
-        return int(commands.app(arguments, "clustervet", standalone_mode=False) or 0)
+        return int(app(arguments, "clustervet", standalone_mode=False) or 0)
     except OSError as error:
         from clustervet.cli.output import abandon
 

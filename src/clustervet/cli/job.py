@@ -110,7 +110,13 @@ class Job:
             beside = "".join(f", and {name}_{ending} beside it" for ending in more)
             warn(f"Saved {self.labelled}, with the labels in its column {name}{beside}.")
 
-    def finish(self, result: Result, figures: Mapping[str, float], intervals: Mapping[str, Any] = {}) -> int:
+    def finish(
+        self,
+        result: Result,
+        figures: Mapping[str, float],
+        intervals: Mapping[str, Any] = {},
+        reasons: Mapping[str, str] = {},
+    ) -> int:
         """Print a result under the record of how the table was read. Returns the exit code."""
         self.save_plot(result)
         record = self.data.record
@@ -119,7 +125,12 @@ class Job:
             lambda: result.to_dict() | {"input": record.to_dict()},
             figures,
             intervals,
+            reasons,
         )
+
+    def finish_untested(self, result: Result, reason: str) -> int:
+        """What was not tested meets no requirement."""
+        return self.finish(result, {}, reasons=dict.fromkeys(self.figures, reason))
 
     def conclude(
         self,

@@ -16,7 +16,9 @@ def _option(panel: str, flag: str, value: str | None, text: str, *more: str, **s
 columns, distances, reading = (
     partial(_option, panel) for panel in ("Columns", "Distances", "Reading the file")
 )
-method, scoring, output = (partial(_option, panel) for panel in ("Clustering", "Scoring", "Output"))
+method, scoring, resampling, output = (
+    partial(_option, panel) for panel in ("Clustering", "Scoring", "Resampling", "Output")
+)
 USUAL_METRIC = "usual"  # Euclidean, or that of an AnnData's neighbour graph
 Text: TypeAlias = str | None
 Texts: TypeAlias = list[str] | None
@@ -121,6 +123,22 @@ class Scoring:
     tolerance: Annotated[
         float | None, scoring("--tolerance", "X", "On large tables, estimate the silhouette to within this.")
     ] = None
+
+
+@dataclass(frozen=True)
+class Resampling:
+    n_resamples: Annotated[
+        int | None, resampling("--n-resamples", "N", "How many times to draw or resample the data.", min=1)
+    ] = None
+    max_rows: Annotated[
+        int | None,
+        resampling("--max-rows", "N", "Of a larger table, use a random sample of this many rows.", min=2),
+    ] = None
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """What is not given keeps the analysis's own default."""
+        return {name: value for name, value in vars(self).items() if value is not None}
 
 
 @dataclass(frozen=True)

@@ -33,8 +33,7 @@ def run_recheck(
     **settings: Any,
 ) -> int:
     check_options(source.metric, source.scale, source.missing)
-    required = ["holds==1" if text.strip() == "holds" else text for text in output.require or ()]
-    job = Job(replace(source, scale=None), replace(output, require=required), FIGURES, plot)
+    job = Job(replace(source, scale=None), output, FIGURES, plot)
     old, labels = job.read(**roles), job.one_labelling()
     if source.scale and hasattr(old.X, "toarray"):
         raise InputError(

@@ -18,6 +18,7 @@ _COMPARISONS = {
     "!=": operator.ne,
 }
 _FORM = re.compile(r"\s*(\w+)\s*(>=|<=|==|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
+_YES_OR_NO = ("holds", "significant", "stable")  # figures that may stand alone, for "==1"
 _STATUS = re.compile(r"\s*status\b\s*([=!]=)?\s*(.*?)\s*")
 
 
@@ -31,7 +32,7 @@ class Requirement(NamedTuple):
         """From text that bounds one of `names`."""
         if "status" in names and (status := _STATUS.fullmatch(text)):
             return cls._of_status(*status.groups())
-        parts = _FORM.fullmatch(text)
+        parts = _FORM.fullmatch(f"{text}==1" if text.strip() in _YES_OR_NO else text)
         if not parts:
             raise InputError(
                 f'--require takes a name, a comparison and a number, in quotes: "silhouette>=0.5"; got {text!r}'
@@ -55,6 +56,7 @@ class Requirement(NamedTuple):
     ) -> dict[str, Any]:
         """An undefined value fails, and an estimate passes only if its whole interval does."""
         value = values.get(self.name, math.nan)
+        value = int(value) if isinstance(value, bool) else value
         interval = intervals.get(self.name)
         met = all(_COMPARISONS[self.comparison](end, self.threshold) for end in interval or [value])
         text = f"{self.name}{self.comparison}{self.threshold:{'' if self.name == 'status' else 'g'}}"

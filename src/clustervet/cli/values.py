@@ -38,6 +38,14 @@ def whole_numbers(text: str) -> int | list[int]:
     return sorted(numbers) if len(numbers) > 1 else numbers.pop()
 
 
+def bounds_of(text: str) -> tuple[float, float]:
+    try:
+        low, high = map(float, split([text]))
+    except ValueError:
+        raise InputError(f"--bounds takes two numbers, such as 0,1; got {text!r}") from None
+    return low, high
+
+
 def split(values: Sequence[str] | None) -> list[str]:
     """A repeated option's values, also parted at commas."""
     return [part.strip() for value in values or () for part in value.split(",") if part.strip()]

@@ -52,6 +52,7 @@ def load(
     keep_table: bool = False,
     keep_amounts: bool = False,
     labels_suffice: bool = False,
+    labels_only: bool = False,
     every_clustering: bool = False,
 ) -> Dataset:
     """Read features and labels from a table as people save it.
@@ -93,6 +94,8 @@ def load(
         Keep measurements that `features` or `exclude` leave out, as `amounts`, to describe the clusters by.
     labels_suffice : bool
         Accept a table without features if it has labels and truth. `X` is then None.
+    labels_only : bool
+        Read no features, so that a fault in one is no error. `X` is None.
     every_clustering : bool
         Without `labels`, take all the clusterings in a Cell Ranger folder.
 
@@ -154,22 +157,26 @@ def load(
         roles.files += cells.files
 
     with naming(path):
-        if metric == "haversine":
+        if metric == "haversine" and not labels_only:
             features = place_columns(
                 measured, features or (), {*taken, *measured.find(exclude or (), "--exclude")}
             )
-        choice, columns = _choose(
-            measured,
-            roles.labellings,
-            taken,
-            features or (),
-            exclude or (),
-            categorical or (),
-            include or (),
-            metric,
-            keep_amounts,
+        choice, columns = (
+            (Selection(), [])
+            if labels_only
+            else _choose(
+                measured,
+                roles.labellings,
+                taken,
+                features or (),
+                exclude or (),
+                categorical or (),
+                include or (),
+                metric,
+                keep_amounts,
+            )
         )
-        if not (columns or (labels_suffice and classes)):
+        if not (columns or labels_only or (labels_suffice and classes)):
             raise _no_features(measured, choice)
         unlabelled = roles.unlabelled(missing == "drop-rows", partial_truth=unknown_class is not None)
         key_name, keys = _row_key(table, 0 if cells else choice.identifier)
@@ -185,7 +192,7 @@ def load(
             )
         else:
             X, unscaled, rows = None, None, np.flatnonzero(~unlabelled)
-        if metric == "haversine":
+        if columns and metric == "haversine":
             X = unscaled = in_radians(X, measured, choice, rows, columns)
     pa.default_memory_pool().release_unused()
     record = Record(
