@@ -85,7 +85,7 @@ def test_labels_from_a_second_file(file, text, expected):
     [
         ("cluster\n0\n1\n", "2 rows below the header 'cluster', but the table has 3"),
         ("id,g\n7,a\n8,b\n5,a\n", "no row whose 'id' is '9'"),
-        ("a,b\n0,1\n0,1\n1,0\n", "--labels-file"),
+        ("a,b\n0,1\n0,1\n1,0\n", "`labels_file`"),
     ],
 )
 def test_second_file_that_does_not_fit(file, text, message):
@@ -156,7 +156,7 @@ def test_a_stray_word_is_an_error(file, cells):
 def test_missing_cells(file):
     path = file("x,y\n1,NA\n2,4\n3,?\n4,10\n9,5\n")
     with pytest.raises(
-        InputError, match=r"line 2, column 'y'.*drop-rows \(loses 2 of 5\).*drop-columns.*fill"
+        InputError, match=r"line 2, column 'y'.*drop-rows. \(loses 2 of 5\).*drop-columns.*fill"
     ):
         load(path)
     assert load(path, missing="fill").X[:, 1].tolist() == [5, 4, 5, 10, 5]

@@ -262,9 +262,7 @@ def test_too_many_cells_are_refused_after_the_first_block(read, monkeypatch):
 @pytest.mark.parametrize("header", ["", "height\n"])
 def test_a_lone_column_of_decimal_commas(read, header):
     assert read(header + "1,5\n2,05\n-7\n3,25\n").X.ravel().tolist() == [1.5, 2.05, -7, 3.25]
-    with pytest.raises(
-        InputError, match=r"'1,5' may be one number or two.*--decimal comma.*--separator comma"
-    ):
+    with pytest.raises(InputError, match=r"'1,5' may be one number or two.*decimal=.comma.*separator=.comma"):
         read(header + "1,5\n2,7\n7,1\n3,25\n")
     assert read(header + "1,5\n2,7\n7,1\n3,25\n", decimal="comma").X.ravel().tolist() == [1.5, 2.7, 7.1, 3.25]
 
@@ -285,7 +283,7 @@ def test_two_columns_of_whole_numbers(read):
 )
 def test_another_script_is_never_garbled(read, encoding, words):
     content = TABLE.assign(g=words * 30).to_csv(index=False).encode(encoding)
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="encoding="):
         read(content, labels="g")
     assert read(content, labels="g", encoding=encoding).labels["g"][:2].tolist() == words
 

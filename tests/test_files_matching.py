@@ -159,7 +159,7 @@ def test_doubt_is_refused_with_a_cure(read, ids, second, message, cured):
 
 def test_the_advice_for_missing_classes_works(tmp_path):
     FEATURES.assign(g=GROUPS, known=pd.Series(GROUPS).where(SHUFFLE < 30)).to_csv(tmp_path / "a.csv")
-    with pytest.raises(InputError, match=r"in all\); give its class, or pass --missing drop-rows"):
+    with pytest.raises(InputError, match=r'in all\); give its class, or pass missing="drop-rows"'):
         load(tmp_path / "a.csv", labels="g", truth="known")
     data = load(tmp_path / "a.csv", labels="g", truth="known", missing="drop-rows")
     assert data.truth.tolist() == labels_of(data) == GROUPS[SHUFFLE < 30].tolist()

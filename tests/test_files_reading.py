@@ -133,33 +133,33 @@ def test_small_tables(file, text, expected):
 @pytest.mark.parametrize(
     ("text", "message", "cure", "expected"),
     [
-        ("0,1\n5,2\n3,9\n", "line 1 .*--header 1.*--header 0", {"header": 1}, [[5, 2], [3, 9]]),
-        ("0,1\n5,2\n3,9\n", "--header 0", {"header": 0}, [[0, 1], [5, 2], [3, 9]]),
-        ("land,2019,2020\na,5,2\nb,3,9\n", "--header 1", {"header": 1}, [[5, 2], [3, 9]]),
+        ("0,1\n5,2\n3,9\n", "line 1 .*header=1.*header=0", {"header": 1}, [[5, 2], [3, 9]]),
+        ("0,1\n5,2\n3,9\n", "header=0", {"header": 0}, [[0, 1], [5, 2], [3, 9]]),
+        ("land,2019,2020\na,5,2\nb,3,9\n", "header=1", {"header": 1}, [[5, 2], [3, 9]]),
         ("x\n1,5\n2,25\n7,5\n", "line 1", {"separator": ";"}, [[1.5], [2.25], [7.5]]),
-        ("Title\n1.5,2\n3,4.5\n", "--skip-lines", {"skip_lines": [1]}, [[1.5, 2], [3, 4.5]]),
+        ("Title\n1.5,2\n3,4.5\n", "`skip_lines`", {"skip_lines": [1]}, [[1.5, 2], [3, 4.5]]),
         (
             "x;y\n1,234;5\n2,345;3\n",
-            "line 2, column 'x'.*--decimal",
+            "line 2, column 'x'.*decimal=",
             {"decimal": "comma"},
             [[1.234, 5], [2.345, 3]],
         ),
-        ("x;y\n1.234;5\n2.345;3\n", "'1.234'.*--decimal", {"decimal": "comma"}, [[1234, 5], [2345, 3]]),
+        ("x;y\n1.234;5\n2.345;3\n", "'1.234'.*decimal=", {"decimal": "comma"}, [[1234, 5], [2345, 3]]),
         (
             "x,y\n1,2\n3,5\n5,6,7\n",
-            "line 4 has 3 cells.*--skip-lines 4",
+            "line 4 has 3 cells.*skip_lines=.4.",
             {"skip_lines": "4"},
             [[1, 2], [3, 5]],
         ),
         ("x,y\n1,2\n3\n5,7\n", "line 3 has 1 cell where", {"skip_lines": "3"}, [[1, 2], [5, 7]]),
         ("x,y\ncm,kg\n1,2\n5,7\n", "line 2, column 'x' holds 'cm'", {"skip_lines": "2"}, [[1, 2], [5, 7]]),
         ("x,y\n1,2\n3,1\n2,2\n1,4\n7,9\n", "line 6 is the sum", {"skip_lines": "4-6"}, [[1, 2], [3, 1]]),
-        ("x,名前\n1,ａ\n2,ｂ\n".encode("cp932"), "--encoding", {"encoding": "cp932"}, [[1], [2]]),  # noqa: RUF001
-        (workbook(a=ROWS, b=ROWS[:3]), "'a', 'b'.*--sheet", {"sheet": "B", "exclude": "group"}, X[:2]),
+        ("x,名前\n1,ａ\n2,ｂ\n".encode("cp932"), "`encoding`", {"encoding": "cp932"}, [[1], [2]]),  # noqa: RUF001
+        (workbook(a=ROWS, b=ROWS[:3]), "'a', 'b'.*`sheet`", {"sheet": "B", "exclude": "group"}, X[:2]),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,
 )
-def test_the_message_names_the_flag_that_settles_it(file, text, message, cure, expected):
+def test_the_message_names_the_argument_that_settles_it(file, text, message, cure, expected):
     with pytest.raises(InputError, match=message):
         load(file(text))
     assert load(file(text), **cure).X.tolist() == expected
@@ -181,7 +181,7 @@ def test_the_message_names_the_flag_that_settles_it(file, text, message, cure, e
         (gzip.compress(CLEAN.encode())[:-12], "cannot be read"),
         (SAME["parquet"][:-20], "cannot be read"),
         (SAME["workbook"][:-200], "cannot be read"),
-        (np.random.default_rng(0).bytes(5000), "--encoding"),
+        (np.random.default_rng(0).bytes(5000), "encoding[`=]"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,
 )
@@ -226,7 +226,7 @@ def test_record_says_what_was_left_out(file):
 def test_a_total_amid_the_data_is_kept_and_pointed_out(file):
     data = load(file("firm,x\nShell,1\nTotal,5\nBP,2\n"))
     assert data.X.tolist() == [[1], [5], [2]]
-    assert data.record.notes == ["Kept line 3 as data; if that is a total, leave it out with --skip-lines."]
+    assert data.record.notes == ["Kept line 3 as data; if that is a total, leave it out with `skip_lines`."]
 
 
 def test_npy_is_mapped_and_not_copied(tmp_path):

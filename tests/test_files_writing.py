@@ -99,5 +99,5 @@ def test_save_labels_of_typed_files(tmp_path):
         "0.1,1152921504606846977,'=a,0",
         "0.3333333333333333,5,,1",
     ]
-    with pytest.raises(InputError, match=r"--save-labels writes \.csv"):
+    with pytest.raises(InputError, match=r"`save_labels` writes \.csv"):
         save_labels(data, [0, 1], tmp_path / "out.xlsx")

@@ -7,6 +7,7 @@ import typer
 
 import clustervet as cv
 from clustervet.cli.commands import chance, clusterings, reports, scores
+from clustervet.cli.flags import with_flags
 
 _COMMANDS: dict[str, list[Callable[..., Any]]] = {
     "Reports": [reports.report, reports.recheck, reports.demo],
@@ -23,7 +24,7 @@ app = typer.Typer(
 )
 for panel, commands in _COMMANDS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        app.command(rich_help_panel=panel)(with_flags(command))
 
 
 def _version(wanted: bool) -> None:

@@ -7,12 +7,15 @@ from dataclasses import replace
 from typing import Any
 
 from clustervet import files
+from clustervet.cli.flags import as_flag
 from clustervet.cli.job import Job
 from clustervet.cli.options import Output, Source
 from clustervet.cli.output import print_sections, warn
+from clustervet.display.spelling import spelling
 from clustervet.errors import InputError
 from clustervet.files import Dataset
 from clustervet.files.options import check_options
+from clustervet.files.reading import source_name
 from clustervet.report.document import format_of
 from clustervet.report.recheck import RecheckReport, recheck
 
@@ -79,21 +82,25 @@ def _read_new(source: Source, old: Dataset, path: str, labels: str | None, keep_
     keeps_gaps = source.missing in ("fill", "drop-columns")
     types = getattr(old.X, "dtypes", {})
     try:
-        new = files.load(
-            path,
-            labels=labels,
-            features=old.features,
-            categorical=[name for name, kind in types.items() if kind == "category"],
-            metric="gower" if keeps_gaps else source.metric.lower(),
-            missing=None if keeps_gaps else source.missing,
-            keep_table=keep_table,
-            **{name: getattr(source, name) for name in _DIALECT},
-        )
+        with spelling(_as_flag_of_new):
+            new = files.load(
+                path,
+                labels=labels,
+                features=old.features,
+                categorical=[name for name, kind in types.items() if kind == "category"],
+                metric="gower" if keeps_gaps else source.metric.lower(),
+                missing=None if keeps_gaps else source.missing,
+                keep_table=keep_table,
+                **{name: getattr(source, name) for name in _DIALECT},
+            )
     except InputError as error:
-        cause = re.sub(
-            "--(features|categorical):", f"it needs the features of {old.record.source}:", str(error)
-        )
-        raise InputError(cause.replace("--labels:", "--new-labels:")) from None
+        # The user gave no such flag for this file: the old table chose its columns.
+        source_of = f"{source_name(path)}: "
+        for lead in (f"{source_of}--features:", f"{source_of}--categorical:"):
+            if str(error).startswith(lead):
+                cause = str(error).removeprefix(lead)
+                raise InputError(f"{source_of}it needs the features of {old.record.source}:{cause}") from None
+        raise
     if len(new.features) < len(old.features):
         raise InputError(
             f"--new-labels {labels} is a feature of {old.record.source}; leave it out with --exclude"
@@ -105,6 +112,10 @@ def _read_new(source: Source, old: Dataset, path: str, labels: str | None, keep_
         raise InputError("the files have no header and unequal numbers of columns; give both a header")
     notes = [note for note in new.record.notes if not (keeps_gaps and note.startswith("Kept "))]
     return replace(new, record=replace(new.record, left_out={}, notes=notes))
+
+
+def _as_flag_of_new(name: str, value: Any) -> str:
+    return as_flag("new_labels" if name == "labels" else name, value)
 
 
 def _named(X: Any, features: list[str]) -> Any:

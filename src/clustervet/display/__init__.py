@@ -1,6 +1,7 @@
 """How results show themselves: tables, plain data, the terminal and notebooks."""
 
 from clustervet.display.result import HIDDEN, Result, plain
+from clustervet.display.spelling import spelled
 from clustervet.display.table import Table
 from clustervet.display.text import as_text, chance, clauses, counted, listed, name_of, percent, rounded, show
 
@@ -18,4 +19,5 @@ __all__ = [
     "plain",
     "rounded",
     "show",
+    "spelled",
 ]

@@ -27,7 +27,7 @@ def read_companion(roles: Roles, wanted: Names | None, file: str | Path | None, 
         file, items = items[0], []
     if not file:
         with naming(roles.files[0]):
-            columns = table.find(items, f"--{role}")
+            columns = table.find(items, role)
         roles.taken |= {j: role for j in columns if role == "embedding" or _is_words(table, j)}
         return _frame(table, columns, np.arange(len(table))) if columns else None
     roles.files.append(file)
@@ -35,7 +35,7 @@ def read_companion(roles: Roles, wanted: Names | None, file: str | Path | None, 
         return _of_cells(table, file, role)
     with naming(file):
         other = roles.read_beside(file)
-        every, named = list(range(len(other.names))), other.find(items, f"--{role}")
+        every, named = list(range(len(other.names))), other.find(items, role)
         rows, _, key = match_rows(table, other, named if other.matrix is None else every)
     roles.notes.append(f"Read the {_NOUNS[role]} from {Path(source_name(file)).name}.")
     if other.matrix is not None:

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustervet.arrays import Ints
+from clustervet.display import spelled
 from clustervet.errors import InputError
 from clustervet.files.grid import Grid
 from clustervet.files.layout import Ragged, lay_out
@@ -47,7 +48,9 @@ def read_delimited(stream: BinaryIO, dialect: Dialect) -> RawTable:
         with _long_cells():
             table = _read(stream, encoding, dialect, lines)
     except (UnicodeError, LookupError):
-        raise InputError(f"it cannot be read as {encoding} text; name its encoding with --encoding") from None
+        raise InputError(
+            f"it cannot be read as {encoding} text; name its encoding with {spelled('encoding')}"
+        ) from None
     table.encoding = encoding.lower()
     table.format = f"{table.encoding} {table.format}"
     return table
@@ -72,11 +75,14 @@ def _encoding(sample: bytes) -> str:
     sample = b"  " + sample if sample[:2].isalnum() else sample
     encoding = chardet.detect(sample, max_bytes=len(sample), include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
-        raise InputError("it is not text, xlsx, Parquet or .npy; save it as one, or name its --encoding")
+        raise InputError(
+            f"it is not text, xlsx, Parquet or .npy; save it as one, or name its encoding with {spelled('encoding')}"
+        )
     accents = len(sample) - len(sample.translate(None, bytes(range(128, 256))))
     if encoding.lower().endswith("1252") and 2 * len(b"".join(_NOT_LATIN.findall(sample))) > accents:
         raise InputError(
-            "its text is neither Unicode nor Western European; name its --encoding, such as cp1251"
+            f"its text is neither Unicode nor Western European; "
+            f"name its encoding, as in {spelled('encoding', 'cp1251')}"
         )
     return encoding
 
@@ -167,7 +173,7 @@ def _quoted_rows(block: list[str], rest: TextIO, delimiter: str, line: int) -> t
     except csv.Error as error:
         raise InputError(
             f"line {starts[-1]} has a quotation mark that is not closed where its cell ends ({error}); "
-            "correct it, or check --separator"
+            f"correct it, or check {spelled('separator')}"
         ) from None
     return pa.array(rows, pa.list_(pa.string())), np.array(starts)
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustervet.arrays import Floats
-from clustervet.display import counted
+from clustervet.display import counted, spelled
 from clustervet.errors import InputError
 from clustervet.files.labels import Categories, as_categories, as_text
 from clustervet.files.numbers import NumberReader, Numbers, is_word
@@ -156,7 +156,9 @@ class Chooser:
 
     def _doubt(self, j: int, why: str) -> None:
         name = quoted(self.table.names[j])
-        self.choice.notes.append(f"Column {name} is used as a feature but {why}; --exclude leaves it out.")
+        self.choice.notes.append(
+            f"Column {name} is used as a feature but {why}; {spelled('exclude')} leaves it out."
+        )
 
     def _check_no_words(self, j: int, numbers: Numbers) -> None:
         if numbers.words is None or not numbers.words.any():
@@ -164,10 +166,11 @@ class Chooser:
         row, count = int(numbers.words.argmax()), int(numbers.words.sum())
         others = f" (and {counted(count - 1, 'more such cell')})" if count > 1 else ""
         line = self.table.lines[row]
-        skip = f", pass --skip-lines {line} if it is not data" if self.table.laid_out else ""
+        skip = f", pass {spelled('skip_lines', [line])} if it is not data" if self.table.laid_out else ""
         raise InputError(
             f"{self.table.place(row, j)} holds {quoted(self.table.cells(j)[row])} among numbers{others}; "
-            f"correct or empty the cell{skip}, or name the column in --exclude or --categorical"
+            f"correct or empty the cell{skip}, "
+            f"or name the column in {spelled('exclude')} or {spelled('categorical')}"
         )
 
     def _take_words(self, j: int) -> None:
@@ -176,8 +179,8 @@ class Chooser:
             self._leave_out(j, reason)
             return
         if not (mixed or j in self.named):
-            coded = ", and --features its numbers" * (j in self.table.codes)
-            self._leave_out(j, f"not numeric; --metric gower would use it{coded}")
+            coded = f", and {spelled('features')} its numbers" * (j in self.table.codes)
+            self._leave_out(j, f"not numeric; {spelled('metric', 'gower')} would use it{coded}")
             return
         column = as_categories(cells, self.reader.missing_words)
         truths = [TRUTHS.get(name.lower(), -1) for name in column.names]
@@ -189,8 +192,8 @@ class Chooser:
             self.choice.values[j] = np.where(column.codes < 0, np.nan, column.codes)
         else:
             raise InputError(
-                f"--features: column {quoted(self.table.names[j])} is not numeric ({listed(column.names, 3)}); "
-                "leave it out, or pass --metric gower"
+                f"{spelled('features')}: column {quoted(self.table.names[j])} is not numeric "
+                f"({listed(column.names, 3)}); leave it out, or pass {spelled('metric', 'gower')}"
             )
 
     def _not_a_category(self, j: int, cells: Cells) -> str | None:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustervet.display import counted
+from clustervet.display import counted, spelled
 from clustervet.errors import InputError
 from clustervet.files.dataset import Dataset, Record
 from clustervet.files.header import SOURCE, TARGET, is_square
@@ -59,7 +59,7 @@ def load_graph(
         notes.append(f"Of those nodes, {unlinked:,} have labels but no edges.")
     known = list(_by_node(classes, nodes, may_lack=unknown_class is not None).values())
     if len(known) > 1:
-        raise InputError(f"--truth takes one column, not {len(known)}")
+        raise InputError(f"{spelled('truth')} takes one column, not {len(known)}")
     names, used = table.names, set(graph.columns)
     record = Record(
         source=Path(source_name(path)).name,
@@ -109,10 +109,11 @@ def _of_table(table: RawTable, features: Names) -> _Graph:
 
 
 def _of_edges(table: RawTable, features: Names) -> _Graph:
-    columns = table.find(features, "--features") or _edge_columns(table)
+    columns = table.find(features, "features") or _edge_columns(table)
     if len(columns) not in (2, 3):
         raise InputError(
-            "--metric graph takes a square matrix, or edges: pass --features SOURCE,TARGET[,WEIGHT]"
+            f"{spelled('metric', 'graph')} takes a square matrix, or edges: "
+            f"pass {spelled('features', ['SOURCE', 'TARGET'])}, with any weights as a third column"
         )
     ends = [as_keys(table.cells(j)) for j in columns[:2]]
     for j, keys in zip(columns, ends, strict=False):
@@ -147,8 +148,8 @@ def _labellings(
     paths = [part for item in items for part in ([item] if Path(item).exists() else item.split(","))]
     if absent := [path for path in paths if not Path(path).exists()]:
         raise InputError(
-            f"under --metric graph the {role} are in a second file, of nodes and their groups, and there is no "
-            f"file {quoted(absent[0])}; for a column of such a file, add --{role}-file"
+            f"under {spelled('metric', 'graph')} the {role} are in a second file, of nodes and their groups, "
+            f"and there is no file {quoted(absent[0])}; for a column of such a file, add {spelled(role + '_file')}"
         )
     return [_labelling(path, [], role, graph, encoding) for path in paths]
 
@@ -163,10 +164,11 @@ def _labelling(
             if not graph.is_ordered or len(table) != len(graph.nodes):
                 raise InputError(f"it does not say which node each of its {role} is for; put the nodes first")
             return _Labelling(path, graph.nodes, {Path(path).name: table.cells(0)})
-        columns = table.find(wanted, f"--{role}") or list(range(1, len(table.names)))
+        columns = table.find(wanted, role) or list(range(1, len(table.names)))
         if len(columns) > 1 and not wanted:
             raise InputError(
-                f"it has the columns {listed(table.names)}; pass it as --{role}-file, and a column as --{role}"
+                f"it has the columns {listed(table.names)}; "
+                f"pass it as {spelled(role + '_file')}, and a column as {spelled(role)}"
             )
         names = table.names if wanted else [Path(path).name] * len(table.names)
         return _Labelling(

@@ -6,6 +6,7 @@ from statistics import median_low
 
 import numpy as np
 
+from clustervet.display import spelled
 from clustervet.errors import InputError
 from clustervet.files.numbers import is_number, is_word
 from clustervet.files.table import listed
@@ -63,8 +64,8 @@ def find_edge_header(rows: Sequence[Row], lines: Sequence[int], unit: str) -> tu
 def _in_doubt(row: Row, line: int, unit: str) -> InputError:
     return InputError(
         f"cannot tell whether {unit} {line} ({listed(filter(None, row))}) holds the column names; "
-        f"pass --header {line} if it does, "
-        f"or --header 0 if there are none (with --skip-lines for any title)"
+        f"pass {spelled('header', line)} if it does, "
+        f"or {spelled('header', 0)} if there are none (with {spelled('skip_lines')} for any title)"
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from clustervet.arrays import Ints
-from clustervet.display import counted
+from clustervet.display import counted, spelled
 from clustervet.errors import InputError
 from clustervet.files import orange
 from clustervet.files.grid import Grid
@@ -55,7 +55,9 @@ def lay_out(grid: Grid, dialect: Dialect, unit: str, row_names: bool = False) ->
     if header is None:
         table.notes.append("There is no header: the columns are numbered from 1.")
     elif dialect.header is None and not any(map(is_word, header)):
-        table.notes.append(f"Took the numbers in {unit} {lines[at]} as names; --header 0 reads them as data.")
+        table.notes.append(
+            f"Took the numbers in {unit} {lines[at]} as names; {spelled('header', 0)} reads them as data."
+        )
     table.notes += _subtotals(table)
     return table
 
@@ -72,7 +74,9 @@ def _subtotals(table: RawTable) -> list[str]:
     lines = table.lines[flags(pc.match_substring_regex(table.columns[0], r"(?i)^(sub-?)?total\b| total$"))]
     if not len(lines):
         return []
-    return [f"Kept {table.unit} {listed(lines)} as data; if that is a total, leave it out with --skip-lines."]
+    return [
+        f"Kept {table.unit} {listed(lines)} as data; if that is a total, leave it out with {spelled('skip_lines')}."
+    ]
 
 
 def _row(columns: list[Cells], i: int) -> list[str]:
@@ -112,7 +116,7 @@ def _header_and_start(
         return None, 0
     if line is not None:
         if line not in lines:
-            raise InputError(f"--header {line}: that {unit} is empty, skipped or past the end")
+            raise InputError(f"{spelled('header', line)}: that {unit} is empty, skipped or past the end")
         at = int(np.searchsorted(lines, line))
         return at, at + 1
     head = [[cell.strip() for cell in cells[:HEAD_ROWS].to_pylist()] for cells in _first_filled(columns)]
@@ -157,5 +161,5 @@ def _check_widths(lines: Ints, lengths: Ints, extents: Ints, least: int, most: i
         raise Ragged(
             f"{unit} {lines[i]} has {counted(lengths[i], 'cell')} where the table has {most}{others}"
             f"{cause if extents[i] > most else ''}; "
-            f"correct it, pass --skip-lines {lines[i]}, or check --separator"
+            f"correct it, pass {spelled('skip_lines', [lines[i]])}, or check {spelled('separator')}"
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from clustervet.display import spelled
 from clustervet.errors import InputError
 from clustervet.files.companions import of_rows, read_companion
 from clustervet.files.dataset import Dataset, Record
@@ -111,19 +112,14 @@ def load(
     check_options(metric, scale, missing)
     dialect = as_dialect(sheet, separator, decimal, encoding, header, skip_lines)
     if metric == "graph":
-        if (
-            memberships
-            or weights
-            or exclude
-            or categorical
-            or missing
-            or describe
-            or describe_file
-            or embedding
-        ):
+        of_tables = {
+            "memberships": memberships, "weights": weights, "exclude": exclude, "categorical": categorical,
+            "missing": missing, "describe": describe, "describe_file": describe_file, "embedding": embedding,
+        }  # fmt: skip
+        if given := [spelled(name) for name, value in of_tables.items() if value]:
             raise InputError(
-                "--metric graph takes none of --memberships, --weights, --exclude, --categorical, --missing, "
-                "--describe and --embedding; name the columns of its edges as --features SOURCE,TARGET,WEIGHT"
+                f"{spelled('metric', 'graph')} takes no {given[0]}; leave it out, and name the columns of the "
+                f"edges as {spelled('features', ['SOURCE', 'TARGET', 'WEIGHT'])}"
             )
         sources = (labels or (), labels_file), (truth or (), truth_file)
         return load_graph(path, dialect, features or (), *sources, unknown_class)
@@ -142,7 +138,7 @@ def load(
     clusterings = roles.read(labels or (), labels_file, "labels")
     classes = list(roles.read(truth or (), truth_file, "truth").values())
     if len(classes) > 1:
-        raise InputError(f"--truth takes one column, not {len(classes)}")
+        raise InputError(f"{spelled('truth')} takes one column, not {len(classes)}")
     soft = roles.memberships(memberships) if memberships else None
     weighing = roles.weights(weights) if weights else None
     described = read_companion(roles, describe, describe_file, "describe")
@@ -159,7 +155,7 @@ def load(
     with naming(path):
         if metric == "haversine" and not labels_only:
             features = place_columns(
-                measured, features or (), {*taken, *measured.find(exclude or (), "--exclude")}
+                measured, features or (), {*taken, *measured.find(exclude or (), "exclude")}
             )
         choice, columns = (
             (Selection(), [])
@@ -240,11 +236,11 @@ def _choose(
 ) -> tuple[Selection, list[int]]:
     """The choice of columns, and the positions of the features."""
     every = range(len(table.names))
-    named = table.find(features, "--features")
-    left_out = dict.fromkeys(set(every).difference(named) if named else (), "not in --features")
-    left_out |= dict.fromkeys(table.find(exclude, "--exclude"), "--exclude") | taken
+    named = table.find(features, "features")
+    left_out = dict.fromkeys(set(every).difference(named) if named else (), f"not in {spelled('features')}")
+    left_out |= dict.fromkeys(table.find(exclude, "exclude"), spelled("exclude")) | taken
     columns = [j for j in named or every if j not in left_out]
-    choice, codes = Selection(), table.find(categorical, "--categorical")
+    choice, codes = Selection(), table.find(categorical, "categorical")
     if table.matrix is None or codes:
         included = [include] if isinstance(include, str) else include
         chooser = Chooser(
@@ -263,7 +259,8 @@ def _no_features(table: RawTable, choice: Selection) -> InputError:
         f"{listed([table.names[j]])} ({why})" for j, why in sorted(choice.left_out.items())[:6]
     )
     return InputError(
-        f"no column is left to use as a feature: {reasons}; check --separator, or pass --features"
+        f"no column is left to use as a feature: {reasons}; "
+        f"check {spelled('separator')}, or pass {spelled('features')}"
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from clustervet.arrays import Array, Bools, Floats, Ints
-from clustervet.display import counted
+from clustervet.display import counted, spelled
 from clustervet.errors import InputError
 from clustervet.files.features import MIXED_METRICS, Selection
 from clustervet.files.table import RawTable, listed, quoted
@@ -33,8 +33,9 @@ def build_matrix(
         X = _take_columns(table.matrix, columns)
     if metric == "precomputed" and X.shape[0] != X.shape[1]:
         raise InputError(
-            f"--metric precomputed needs a square matrix, not {counted(X.shape[0], 'row')} by "
-            f"{counted(X.shape[1], 'numeric column')}; check --header, or --exclude what is not a distance"
+            f"{spelled('metric', 'precomputed')} needs a square matrix, not {counted(X.shape[0], 'row')} by "
+            f"{counted(X.shape[1], 'numeric column')}; check {spelled('header')}, "
+            f"or name what is not a distance in {spelled('exclude')}"
         )
     dropped, dense = unlabelled, isinstance(X, np.ndarray)
     if dense:
@@ -42,12 +43,14 @@ def build_matrix(
         dropped = dropped | incomplete
     elif scale:
         raise InputError(
-            "--scale would make a sparse matrix dense; leave it out, and consider --metric cosine"
+            f"{spelled('scale')} would make a sparse matrix dense; "
+            f"leave it out, and consider {spelled('metric', 'cosine')}"
         )
     rows = np.flatnonzero(~dropped)
     if not len(rows) or not columns:
         raise InputError(
-            f"--missing {missing} leaves nothing; try --missing fill, or --exclude the emptiest columns"
+            f"{spelled('missing', missing)} leaves nothing; try {spelled('missing', 'fill')}, "
+            f"or name the emptiest columns in {spelled('exclude')}"
         )
     if dropped.any():
         places = f"{table.unit} {listed(table.lines[dropped].tolist())}"
@@ -81,7 +84,9 @@ def _settle_gaps(
         choice.left_out |= {columns[k]: "missing cells" for k in np.flatnonzero(in_column)}
         X, columns = X[:, in_column == 0], [columns[k] for k in np.flatnonzero(in_column == 0)]
     elif in_column.max() == len(X):
-        raise InputError(f"column {quoted(table.names[columns[in_column.argmax()]])} is empty; --exclude it")
+        raise InputError(
+            f"column {quoted(table.names[columns[in_column.argmax()]])} is empty; name it in {spelled('exclude')}"
+        )
     elif missing == "fill":
         X = _filled(X, _nominal(choice, columns))
         choice.notes.append(filling_note(in_column.sum()))
@@ -125,7 +130,9 @@ def _find_gaps(X: Array, table: RawTable, columns: list[int]) -> tuple[Bools, In
             continue
         if len(infinite := np.argwhere(np.isinf(X[rows]))):
             place = table.place(rows.start + infinite[0, 0], columns[infinite[0, 1]])
-            raise InputError(f"{place} is infinite; correct or empty the cell, or --exclude the column")
+            raise InputError(
+                f"{place} is infinite; correct or empty the cell, or name the column in {spelled('exclude')}"
+            )
         gaps = np.isnan(X[rows])
         in_row[rows] = gaps.any(axis=1)
         in_column += gaps.sum(axis=0)
@@ -137,9 +144,10 @@ def _refuse_gaps(X: Array, table: RawTable, columns: list[int], in_row: Bools, i
     return InputError(
         f"{table.place(row, columns[int(np.isnan(X[row]).argmax())])} has no value "
         f"({counted(in_column.sum(), 'missing cell')} in all); "
-        f"pass --missing drop-rows (loses {in_row.sum():,} of {len(X):,}), "
-        f"--missing drop-columns (loses {np.count_nonzero(in_column):,} of {len(columns):,}), "
-        "--missing fill (each column's median), or --metric gower, which accepts missing cells"
+        f"pass {spelled('missing', 'drop-rows')} (loses {in_row.sum():,} of {len(X):,}), "
+        f"{spelled('missing', 'drop-columns')} (loses {np.count_nonzero(in_column):,} of {len(columns):,}), "
+        f"{spelled('missing', 'fill')} (each column's median), "
+        f"or {spelled('metric', 'gower')}, which accepts missing cells"
     )
 
 
@@ -153,7 +161,7 @@ def _check_no_total(X: Array, table: RawTable) -> None:
     ):
         line = table.lines[-1]
         raise InputError(
-            f"{table.unit} {line} is the sum of the rows above it; leave it out with --skip-lines {line}"
+            f"{table.unit} {line} is the sum of the rows above it; leave it out with {spelled('skip_lines', [line])}"
         )
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustervet.arrays import Bools, Floats
+from clustervet.display import spelled
 from clustervet.errors import InputError
 from clustervet.files.table import Cells, RawTable, quoted
 
@@ -164,7 +165,7 @@ class NumberReader:
                 raise InputError(
                     f"{self.table.place(row, column)} holds {quoted(text[codes[row]])}, "
                     f"where {written!r} may mark decimals or thousands; "
-                    "pass --decimal point or --decimal comma"
+                    f"pass {spelled('decimal', 'point')} or {spelled('decimal', 'comma')}"
                 )
         return "."
 

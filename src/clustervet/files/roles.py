@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustervet.arrays import Bools, Floats
-from clustervet.display import counted
+from clustervet.display import counted, spelled
 from clustervet.errors import InputError
 from clustervet.files.labels import Categories, as_categories, as_text, lookalikes
 from clustervet.files.matching import match_rows
@@ -42,7 +42,7 @@ class Roles:
                 }
                 continue
             with naming(self.files[0]):
-                for j in self.table.find(item, f"--{role}"):
+                for j in self.table.find(item, role):
                     self.taken[j] = role
                     found[self.table.names[j]] = as_categories(self.table.cells(j))
         for name, column in found.items():
@@ -59,10 +59,12 @@ class Roles:
     def weights(self, wanted: str) -> Floats:
         """The column of weights: a number of 0 or more in every row."""
         with naming(self.files[0]):
-            j, *others = self.table.find(wanted, "--weights")
+            j, *others = self.table.find(wanted, "weights")
             if others or j in self.taken:
-                raise InputError("--weights takes one column, other than the labels and the truth")
-            values = NumberReader(self.table).weights(j, "--weights")
+                raise InputError(
+                    f"{spelled('weights')} takes one column, other than the labels and the truth"
+                )
+            values = NumberReader(self.table).weights(j, spelled("weights"))
         self.taken[j] = "weights"
         return values
 
@@ -71,10 +73,14 @@ class Roles:
         import pandas as pd
 
         with naming(self.files[0]):
-            columns, reader = self.table.find(wanted, "--memberships"), NumberReader(self.table)
+            columns, reader = self.table.find(wanted, "memberships"), NumberReader(self.table)
             if len(columns) < 2 or "labels" in self.taken.values() or self.taken.keys() & columns:
-                raise InputError("--memberships takes two columns or more, in place of --labels")
-            shares = pd.DataFrame({self.table.names[j]: reader.weights(j, "--memberships") for j in columns})
+                raise InputError(
+                    f"{spelled('memberships')} takes two columns or more, in place of {spelled('labels')}"
+                )
+            shares = pd.DataFrame(
+                {self.table.names[j]: reader.weights(j, spelled("memberships")) for j in columns}
+            )
         self._columns.append(
             ("labels", "memberships", Categories(list(shares), shares.to_numpy().argmax(axis=1)))
         )
@@ -89,11 +95,11 @@ class Roles:
             if rows.any() and not drop:
                 # Among classes -1 is one more, so that all the rows without one would count as alike.
                 cure = "fill it in (-1 means noise)" if role == "labels" else "give its class"
-                partly = "; to score the other rows alone, pass --unknown-class ''" * (role == "truth")
+                partly = f"; to score the other rows alone, pass {spelled('unknown_class', '')}"
                 raise InputError(
                     f"{self.table.unit} {self.table.lines[rows.argmax()]} has no label in {quoted(name)} "
                     f"({counted(rows.sum(), 'row')} in all); "
-                    f"{cure}, or pass --missing drop-rows{partly}"
+                    f"{cure}, or pass {spelled('missing', 'drop-rows')}{partly * (role == 'truth')}"
                 )
         return rows
 
@@ -101,7 +107,7 @@ class Roles:
         self.files.append(path)
         with naming(path):
             other = self.read_beside(path)
-            named = other.find(wanted, f"--{role}")
+            named = other.find(wanted, role)
             rows, ours, key = match_rows(self.table, other, named)
             columns = named or _label_column(other, key, role)
         how = "row for row"
@@ -151,7 +157,8 @@ def _label_column(other: RawTable, key: int | None, role: str) -> list[int]:
         columns = [j for j in columns if len(other.cells(j).unique()) < len(other)]
     if len(columns) != 1:
         raise InputError(
-            f"it has the columns {listed(other.names)}; pass it as --{role}-file, and a column as --{role}"
+            f"it has the columns {listed(other.names)}; "
+            f"pass it as {spelled(role + '_file')}, and a column as {spelled(role)}"
         )
     return columns
 

@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 
+from clustervet.display import spelled
 from clustervet.errors import InputError
 from clustervet.files.numbers import is_number, is_word
 from clustervet.files.table import Dialect, quoted
@@ -95,7 +96,7 @@ def _is_lone_column(lines: list[str], dialect: Dialect) -> bool:
         return False
     raise InputError(
         f"from line 1 on, lines such as {quoted(next(line for line in numbers if ',' in line))} may be one number "
-        "or two; pass --decimal comma for one, or --separator comma for two"
+        f"or two; pass {spelled('decimal', 'comma')} for one, or {spelled('separator', 'comma')} for two"
     )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clustervet.arrays import Bools, Floats, Ints
-from clustervet.display import counted
+from clustervet.display import counted, spelled
 from clustervet.errors import InputError
 from clustervet.files.features import Selection
 from clustervet.files.table import RawTable, listed
@@ -26,7 +26,7 @@ def build_series(
         row, at = np.argwhere(gaps)[0]
         raise InputError(
             f"{table.place(row, columns[at])} has no value, and only the end of a series may be empty; "
-            "fill it in, or pass --missing drop-rows"
+            f"fill it in, or pass {spelled('missing', 'drop-rows')}"
         )
     if (dropped := unlabelled | gaps.any(axis=1)).any():
         places = f"{table.unit} {listed(table.lines[dropped].tolist())}"

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from clustervet.arrays import Ints
-from clustervet.display import as_text
+from clustervet.display import as_text, spelled
 from clustervet.errors import InputError
 
 Cells: TypeAlias = Any  # an Arrow array, chunked or not
@@ -81,27 +81,29 @@ class RawTable:
             return [self._positions[name]]
         return [j for j, own in enumerate(self.names) if _loose(own) == _loose(name)]
 
-    def find(self, wanted: Names, flag: str) -> list[int]:
-        """Positions of the columns in names, lists such as "a,b" and ranges such as "a:d"."""
+    def find(self, wanted: Names, argument: str) -> list[int]:
+        """Positions of the columns in names, lists such as "a,b" and ranges such as "a:d", given as `argument`."""
         items = [wanted] if isinstance(wanted, str) else wanted
-        return list(dict.fromkeys(j for item in items for j in self._expand(item, flag)))
+        return list(dict.fromkeys(j for item in items for j in self._expand(item, argument)))
 
-    def _expand(self, item: str, flag: str) -> list[int]:
+    def _expand(self, item: str, argument: str) -> list[int]:
         found = self.matches(item)
         if len(found) == 1:
             return found
         if found:
             meanings = listed(self.names[j] for j in found)
-            raise InputError(f"{flag} {quoted(item)} could mean {meanings}; spell it exactly")
+            raise InputError(f"{spelled(argument)} {quoted(item)} could mean {meanings}; spell it exactly")
         if "," in item:
-            return self.find([part for part in item.split(",") if part.strip()], flag)
+            return self.find([part for part in item.split(",") if part.strip()], argument)
         ends = [self.matches(end) for end in item.split(":")]
         if len(ends) == 2 and all(ends):
             first, last = sorted(end[0] for end in ends)
             return list(range(first, last + 1))
         close = difflib.get_close_matches(item, self.names[:5000], n=1)
         hint = f" (did you mean {quoted(close[0])}?)" if close else ""
-        raise InputError(f"{flag}: no column {quoted(item)}{hint}; the columns are {listed(self.names, 12)}")
+        raise InputError(
+            f"{spelled(argument)}: no column {quoted(item)}{hint}; the columns are {listed(self.names, 12)}"
+        )
 
 
 def tidy(text: str) -> str:

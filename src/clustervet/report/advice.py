@@ -1,6 +1,7 @@
 """What to do next: the cure of each warning, or what a sound clustering is good for."""
 
 from clustervet.analyses.choose_k.segmentation import REPRODUCIBLE
+from clustervet.display import spelled
 from clustervet.report import words
 from clustervet.report.decision import Decision
 from clustervet.report.evidence import Evidence
@@ -37,7 +38,7 @@ def next_steps(e: Evidence, decision: Decision, findings: list[Finding]) -> list
     if decision.status == "supported":
         steps.append(NextStep("Use these clusters.", "Name each by what sets it apart."))
     if e.is_nameless and (e.columns or 0) >= _NAMELESS and decision.has_groups:
-        cure = "Pass describe= with the texts, the genes or the original table, for keywords or markers."
+        cure = f"Pass {spelled('describe')} with the texts, the genes or the original table, for keywords or markers."
         steps.append(NextStep("The columns have no names.", cure))
     return steps or [
         NextStep("Some clusters do not stand.", "Rely on those whose border is a gap, or touching.")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from clustervet.display import chance, counted, listed, percent, show
+from clustervet.display import chance, counted, listed, percent, show, spelled
 from clustervet.report import words
 from clustervet.report.causes import TAIL
 from clustervet.report.decision import UNSTABLE, Decision
@@ -12,7 +12,6 @@ from clustervet.report.summary import Finding
 from clustervet.report.words import opening
 
 _OF_A_KIND = 2  # more findings of one kind than this become one
-_SCALE = "put the columns on one scale (--scale standard, or StandardScaler in Python)"
 
 
 class Wording(NamedTuple):
@@ -45,7 +44,7 @@ def no_groups(e: Evidence) -> Wordings:
     evidence = f"A search for gaps or thin regions in the data found none beyond chance ({chance(e.pvalue)})."
     advice = "Treat any clusters as convenient slices, not as kinds."
     if e.is_own_pick and e.partition.k == 1:
-        advice = "If you need segments all the same, give a range (--k 4-6, or k=range(4, 7) in Python)."
+        advice = f"If you need segments all the same, give a range ({spelled('k', range(4, 7))})."
     if e.overlapping:
         evidence += " The classes differ, but they mingle where they meet, so no clustering would find them."
         advice = "Tell the classes apart with a classifier."
@@ -93,7 +92,7 @@ def skewed(e: Evidence) -> Wordings:
             "A few rows carry most of the variance",
             f"In {listed(found.columns)}, {percent(TAIL)} of the rows hold {percent(found.share)} of it on average. "
             "Clusters then set those rows apart, and lump all the others.",
-            'Put skewed amounts on a logarithmic scale (--scale log, or scale="log" in Python) and cluster again.',
+            f"Put skewed amounts on a logarithmic scale ({spelled('scale', 'log')}) and cluster again.",
         )
 
 
@@ -107,7 +106,8 @@ def dominant_column(e: Evidence) -> Wordings:
             f"{listed(found.columns[:1])} has a standard deviation of {show(found.spread)}, and no other "
             f"column{' but these' * several} more than {show(found.next_spread)} ({listed([found.next_column])}). "
             "The other columns barely count in the indices.",
-            f"Unless that is meant, {_SCALE} and cluster again. Leave out a column that only names the rows.",
+            f"Unless that is meant, put the columns on one scale ({spelled('scale', 'standard')}) and cluster "
+            "again. Leave out a column that only names the rows.",
         )
 
 
@@ -142,7 +142,7 @@ def joined(e: Evidence) -> Wordings:
     )
     left = f", which leaves {counted(e.merging.k, 'cluster')}" if e.merging else ""
     merge = (
-        f"Take the merged labels{left} (--save-labels, or report.merged.labels in Python). "
+        f"Take the merged labels{left} ({spelled('report.merged.labels')}). "
         "Keep a split only if it is of use to you."
     )
     recut = "Their border may be in the wrong place, since gaps run inside them. Try another algorithm."
@@ -187,7 +187,7 @@ def better_clustering(e: Evidence) -> Wordings:
             f"Another clustering, into {other.k} clusters, fits clearly better",
             f"It comes from {other.method}. {other.reason} Its merit is {other.merit:.2f}, against "
             f"{max(other.own_merit, 0):.2f} for these labels.",
-            "Get its labels with clustervet choose-k --save-labels (cv.choose_k in Python), and vet those.",
+            f"Get its labels with {spelled('cv.choose_k')}, and vet those.",
         )
 
 
@@ -198,7 +198,7 @@ def much_noise(e: Evidence) -> Wordings:
         f"They are in no cluster. By default the indices score only the other "
         f"{percent(1 - e.noise)}, and leaving out the hard rows flatters them.",
         "Unless that much background is expected, loosen the algorithm (for DBSCAN, a larger eps). "
-        "Compare runs with clustervet compare, which penalises noise.",
+        f"Compare runs with {spelled('cv.compare')}, which penalises noise.",
     )
 
 
@@ -268,7 +268,7 @@ def heavy_categories(e: Evidence) -> Wordings:
         "Under Gower's metric, two values of a category are as far apart as a number's least and greatest. "
         "That can drown groups in the numbers.",
         "Cluster the numbers alone, on one scale; or give the categories less weight "
-        "(--column-weights, or cv.Gower in Python).",
+        f"({spelled('cv.Gower')}).",
     )
 
 
@@ -277,7 +277,7 @@ def metric(e: Evidence) -> Wordings:
     yield Wording(
         "The rows are sparse, and cosine distance usually suits them better",
         f"Under the {e.metric} metric, the length of a row (a text, a basket) can outweigh what is in it.",
-        'Pass --metric cosine (metric="cosine" in Python).',
+        f"Pass {spelled('metric', 'cosine')}.",
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from clustervet.analyses.silhouette import Silhouette, silhouette_of
-from clustervet.display import Table
+from clustervet.display import Table, spelled
 from clustervet.engine import Case, Scores, score
 from clustervet.engine.scoring import index_values
 from clustervet.errors import InputError, Undefined
@@ -112,7 +112,7 @@ def _estimate(index: Index, case: Case, silhouette: Silhouette, samples: list[Ca
     if name not in _MEANS_OF_PAIRS:
         return _left_out(
             index,
-            "it needs every pair of rows, and a sample would mislead; name it in indices to wait for it",
+            f"it needs every pair of rows, and a sample would mislead; name it in {spelled('indices')} to wait for it",
         )
     try:
         value, low, high = np.clip(pooled([sample.apply(index) for sample in samples]), *index.range).tolist()
