@@ -49,7 +49,7 @@ def test_labels_stay_as_typed(file, cells, expected):
 
 def test_lookalike_labels_are_pointed_out(file):
     notes = load(file("x,g\n1,a\n2,A\n4,b\n"), labels="g").record.notes
-    assert notes == ["In 'g', 'a', 'A' look alike but count as different groups."]
+    assert notes == ["In 'g', 'a' and 'A' look alike but count as different groups."]
 
 
 def test_a_row_without_a_label(file):

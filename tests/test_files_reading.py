@@ -155,7 +155,7 @@ def test_small_tables(file, text, expected):
         ("x,y\ncm,kg\n1,2\n5,7\n", "line 2, column 'x' holds 'cm'", {"skip_lines": "2"}, [[1, 2], [5, 7]]),
         ("x,y\n1,2\n3,1\n2,2\n1,4\n7,9\n", "line 6 is the sum", {"skip_lines": "4-6"}, [[1, 2], [3, 1]]),
         ("x,名前\n1,ａ\n2,ｂ\n".encode("cp932"), "`encoding`", {"encoding": "cp932"}, [[1], [2]]),  # noqa: RUF001
-        (workbook(a=ROWS, b=ROWS[:3]), "'a', 'b'.*`sheet`", {"sheet": "B", "exclude": "group"}, X[:2]),
+        (workbook(a=ROWS, b=ROWS[:3]), "'a' and 'b'.*`sheet`", {"sheet": "B", "exclude": "group"}, X[:2]),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,
 )
@@ -216,7 +216,7 @@ def test_record_says_what_was_left_out(file):
     )
     assert load(path, labels="group").record.describe() == [
         f"Read 5 rows and 4 columns from {path.name} (utf-8 text separated by commas).",
-        "Used 5 rows and 2 features: 'x', 'y'.",
+        "Used 5 rows and 2 features: 'x' and 'y'.",
         "Not features: 'id' (identifier); 'group' (labels).",
         "Left out 1 line above the table: line 1 ('Survey').",
         "Left out 1 line below the table, as totals or remarks: line 9 ('Total').",

@@ -8,14 +8,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TextIO
 
-from clustervet.display import Table, as_text, plain
-from clustervet.display.render import to_terminal
+from clustervet.display import as_text, plain
+from clustervet.display.render import Tabular, to_terminal
 from clustervet.errors import InputError
 
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # Windows gives the second
 
 
-def print_sections(sections: Iterable[str | Table]) -> None:
+def print_sections(sections: Iterable[str | Tabular]) -> None:
     write(to_terminal(sections), sys.stdout)
 
 

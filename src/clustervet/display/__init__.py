@@ -3,13 +3,28 @@
 from clustervet.display.result import HIDDEN, Result, plain
 from clustervet.display.spelling import spelled
 from clustervet.display.table import Table
-from clustervet.display.text import as_text, chance, clauses, counted, listed, name_of, percent, rounded, show
+from clustervet.display.text import (
+    as_text,
+    brief,
+    chance,
+    clauses,
+    counted,
+    listed,
+    name_of,
+    percent,
+    quoted,
+    quoted_list,
+    rounded,
+    shortened,
+    show,
+)
 
 __all__ = [
     "HIDDEN",
     "Result",
     "Table",
     "as_text",
+    "brief",
     "chance",
     "clauses",
     "counted",
@@ -17,7 +32,10 @@ __all__ = [
     "name_of",
     "percent",
     "plain",
+    "quoted",
+    "quoted_list",
     "rounded",
+    "shortened",
     "show",
     "spelled",
 ]

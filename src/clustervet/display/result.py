@@ -2,13 +2,12 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from clustervet.display.table import Table
+from clustervet.display.render import Tabular, to_html, to_terminal
 
 HIDDEN = {"hidden": True}
 """Field metadata that keeps a dataclass field out of `to_dict`."""
@@ -17,7 +16,7 @@ HIDDEN = {"hidden": True}
 class Result:
     """The base of results. Subclasses are `@dataclass(frozen=True, repr=False, eq=False)`."""
 
-    def sections(self) -> list["str | Table"]:
+    def sections(self) -> Sequence[str | Tabular]:
         """The sentences and tables that show this result."""
         raise NotImplementedError
 
@@ -26,13 +25,9 @@ class Result:
         return _fields(self)
 
     def __repr__(self) -> str:
-        from clustervet.display.render import to_terminal
-
         return to_terminal(self.sections())
 
     def _repr_html_(self) -> str:
-        from clustervet.display.render import to_html
-
         return to_html(self.sections())
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:

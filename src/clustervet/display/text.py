@@ -9,7 +9,7 @@ import numpy as np
 
 # Control characters and direction overrides: in a label, they would drive the reader's terminal.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_LONGEST_NAME = 80
+_LONGEST_NAME, _LONGEST_QUOTE, _LONGEST_ERROR = 80, 60, 200
 
 
 def as_text(value: Any) -> str:
@@ -43,10 +43,24 @@ def chance(pvalue: float) -> str:
     return "p < 0.001" if pvalue < 0.001 else f"p = {pvalue:.2g}"
 
 
+def shortened(text: str, most: int, tail: int = 0) -> str:
+    """At most `most` characters, with an ellipsis before the last `tail` of them if any were cut."""
+    return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[len(text) - tail :]}"
+
+
 def name_of(label: Any) -> str:
     """With its middle cut if it is long: labels tend to differ at their ends."""
-    text = str(label)
-    return text if len(text) <= _LONGEST_NAME else f"{text[: _LONGEST_NAME - 21]}…{text[-20:]}"
+    return shortened(str(label), _LONGEST_NAME, tail=20)
+
+
+def quoted(text: Any) -> str:
+    """Text from a file, short and with its control characters escaped, for a message."""
+    return repr(shortened(str(text), _LONGEST_QUOTE))
+
+
+def brief(error: Any) -> str:
+    """Another library's message, short and on one line."""
+    return as_text(shortened(" ".join(str(error).split()), _LONGEST_ERROR))
 
 
 def listed(labels: Iterable[Any], most: int = 6) -> str:
@@ -55,6 +69,11 @@ def listed(labels: Iterable[Any], most: int = 6) -> str:
     if len(names) > most:
         names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def quoted_list(texts: Iterable[Any], most: int = 6) -> str:
+    """Such as "'a', 'b' and 'c'"."""
+    return listed(map(quoted, texts), most)
 
 
 def clauses(texts: Sequence[str], most: int) -> str:

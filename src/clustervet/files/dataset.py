@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from clustervet.arrays import Array, Floats, Ints
-from clustervet.display import counted
-from clustervet.files.table import Cells, RawTable, listed, tidy
+from clustervet.display import counted, quoted_list
+from clustervet.files.table import Cells, RawTable, tidy
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ class Record:
         by_reason: dict[str, list[str]] = {}
         for name, reason in self.left_out.items():
             by_reason.setdefault(reason, []).append(name)
-        left_out = "; ".join(f"{listed(names, 8)} ({reason})" for reason, names in by_reason.items())
+        left_out = "; ".join(f"{quoted_list(names, 8)} ({reason})" for reason, names in by_reason.items())
         return [
             f"Read {counted(self.rows_read, 'row')} and {counted(self.columns_read, 'column')} "
             f"from {self.source} ({self.format}).",
             f"Used {counted(self.rows_used, 'row')} and {counted(len(self.features), 'feature')}"
-            + (f": {listed(self.features, 8)}." if self.features else "."),
+            + (f": {quoted_list(self.features, 8)}." if self.features else "."),
             *([f"Not features: {left_out}."] if left_out else []),
             *self.notes,
         ]

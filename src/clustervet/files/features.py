@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustervet.arrays import Floats
-from clustervet.display import counted, spelled
+from clustervet.display import counted, quoted, quoted_list, spelled
 from clustervet.errors import InputError
 from clustervet.files.labels import Categories, as_categories, as_text
 from clustervet.files.numbers import NumberReader, Numbers, is_word
@@ -23,7 +23,7 @@ from clustervet.files.recognition import (
     is_whole,
     name_in_words,
 )
-from clustervet.files.table import Cells, RawTable, listed, quoted
+from clustervet.files.table import Cells, RawTable
 from clustervet.inputs.copies import label_copies
 
 MIXED_METRICS = ("gower", "hamming", "jaccard")
@@ -193,7 +193,7 @@ class Chooser:
         else:
             raise InputError(
                 f"{spelled('features')}: column {quoted(self.table.names[j])} is not numeric "
-                f"({listed(column.names, 3)}); leave it out, or pass {spelled('metric', 'gower')}"
+                f"({quoted_list(column.names, 3)}); leave it out, or pass {spelled('metric', 'gower')}"
             )
 
     def _not_a_category(self, j: int, cells: Cells) -> str | None:

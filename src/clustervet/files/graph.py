@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clustervet.display import counted, spelled
+from clustervet.display import counted, quoted, quoted_list, spelled
 from clustervet.errors import InputError
 from clustervet.files.dataset import Dataset, Record
 from clustervet.files.header import SOURCE, TARGET, is_square
@@ -17,7 +17,7 @@ from clustervet.files.labels import Categories, as_categories, as_classes, as_la
 from clustervet.files.matching import as_keys
 from clustervet.files.numbers import NumberReader
 from clustervet.files.reading import input_path, naming, read_table, source_name
-from clustervet.files.table import Cells, Dialect, Names, RawTable, listed, quoted
+from clustervet.files.table import Cells, Dialect, Names, RawTable
 from clustervet.inputs.adjacency import adjacency_of_edges
 
 _WEIGHT = re.compile(r"(?i)weights?|w|value|count|strength")
@@ -167,7 +167,7 @@ def _labelling(
         columns = table.find(wanted, role) or list(range(1, len(table.names)))
         if len(columns) > 1 and not wanted:
             raise InputError(
-                f"it has the columns {listed(table.names)}; "
+                f"it has the columns {quoted_list(table.names)}; "
                 f"pass it as {spelled(role + '_file')}, and a column as {spelled(role)}"
             )
         names = table.names if wanted else [Path(path).name] * len(table.names)
@@ -182,7 +182,7 @@ def _by_node(labellings: list[_Labelling], nodes: Cells, may_lack: bool = False)
         for name, cells in columns.items():
             column = as_categories(cells.take(pc.index_in(nodes, listing)))
             if column.codes.min() < 0 and not may_lack:
-                absent = listed(nodes.filter(pa.array(column.codes < 0)).to_pylist(), 3)
+                absent = quoted_list(nodes.filter(pa.array(column.codes < 0)).to_pylist(), 3)
                 raise InputError(f"{path}: it has no label for the node {absent}; give every node one")
             found[str(path) if name in found else name] = column
     return found
@@ -194,5 +194,7 @@ def _distinct(nodes: Cells) -> Cells:
         raise InputError("a row names no node; fill it in, or give the first column a name in the header")
     if len(counts) < len(nodes):
         repeated = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
-        raise InputError(f"it repeats the node {listed(repeated[:100].to_pylist(), 3)}; give each one row")
+        raise InputError(
+            f"it repeats the node {quoted_list(repeated[:100].to_pylist(), 3)}; give each one row"
+        )
     return nodes

@@ -6,10 +6,9 @@ from statistics import median_low
 
 import numpy as np
 
-from clustervet.display import spelled
+from clustervet.display import quoted_list, spelled
 from clustervet.errors import InputError
 from clustervet.files.numbers import is_number, is_word
-from clustervet.files.table import listed
 
 Row = Sequence[str]
 SOURCE = re.compile(r"(?i)(source|src|from|u)[ _]?(node)?[ _]?(id)?|(node|id|vertex)[ _]?[1a]")
@@ -63,7 +62,7 @@ def find_edge_header(rows: Sequence[Row], lines: Sequence[int], unit: str) -> tu
 
 def _in_doubt(row: Row, line: int, unit: str) -> InputError:
     return InputError(
-        f"cannot tell whether {unit} {line} ({listed(filter(None, row))}) holds the column names; "
+        f"cannot tell whether {unit} {line} ({quoted_list(filter(None, row))}) holds the column names; "
         f"pass {spelled('header', line)} if it does, "
         f"or {spelled('header', 0)} if there are none (with {spelled('skip_lines')} for any title)"
     )

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustervet.arrays import Array
-from clustervet.display import spelled
+from clustervet.display import listed, spelled
 from clustervet.errors import InputError
 from clustervet.files.dataset import Dataset
 from clustervet.files.labels import as_text
@@ -31,7 +31,9 @@ def check_labels_destination(path: str | Path, inputs: Inputs = ()) -> None:
     """`check_destination`, and that `save_labels` writes this kind of file."""
     check_destination(path, inputs)
     if not str(path).lower().endswith(ENDINGS):
-        raise InputError(f"{spelled('save_labels')} writes {', '.join(ENDINGS)}; {path} is none of them")
+        raise InputError(
+            f"{spelled('save_labels')} writes {listed(ENDINGS, len(ENDINGS))}; {path} is none of them"
+        )
 
 
 def save_labels(

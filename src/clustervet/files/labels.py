@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustervet.arrays import Array, Ints
+from clustervet.display import quoted_list
 from clustervet.files.numbers import is_text
-from clustervet.files.table import Cells, listed, tidy
+from clustervet.files.table import Cells, tidy
 from clustervet.inputs import classes
 
 # Whole numbers as programs write them: 3, 3.0, 3,00 or NumPy's 3.000e+00; never 03 or +3.
@@ -80,4 +81,4 @@ def lookalikes(column: Categories) -> str:
     for name in column.names:
         if _whole(name) != -1:
             groups.setdefault(re.sub(r"\.0*$", "", name.casefold()), []).append(name)
-    return listed(name for group in groups.values() if len(group) > 1 for name in group)
+    return quoted_list(name for group in groups.values() if len(group) > 1 for name in group)

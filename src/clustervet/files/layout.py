@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from clustervet.arrays import Ints
-from clustervet.display import counted, spelled
+from clustervet.display import counted, listed, quoted, spelled
 from clustervet.errors import InputError
 from clustervet.files import orange
 from clustervet.files.grid import Grid
 from clustervet.files.header import find_edge_header, find_header, is_square
 from clustervet.files.numbers import flags, is_word
-from clustervet.files.table import Cells, Dialect, RawTable, distinct_names, listed, quoted
+from clustervet.files.table import Cells, Dialect, RawTable, distinct_names
 
 HEAD_ROWS, HEAD_COLUMNS = 200, 100
 TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|mean|average|gesamt|summe|somme|totale?|moyenne)\W*", re.I)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from clustervet.display import spelled
+from clustervet.display import clauses, quoted, spelled
 from clustervet.errors import InputError
 from clustervet.files.companions import of_rows, read_companion
 from clustervet.files.dataset import Dataset, Record
@@ -21,7 +21,7 @@ from clustervet.files.reading import input_path, naming, read_table, source_name
 from clustervet.files.roles import Roles
 from clustervet.files.series import build_series
 from clustervet.files.single_cells import read_cells
-from clustervet.files.table import Cells, Names, RawTable, listed
+from clustervet.files.table import Cells, Names, RawTable
 
 
 def load(
@@ -255,11 +255,9 @@ def _choose(
 
 
 def _no_features(table: RawTable, choice: Selection) -> InputError:
-    reasons = ", ".join(
-        f"{listed([table.names[j]])} ({why})" for j, why in sorted(choice.left_out.items())[:6]
-    )
+    reasons = [f"{quoted(table.names[j])} ({why})" for j, why in sorted(choice.left_out.items())]
     return InputError(
-        f"no column is left to use as a feature: {reasons}; "
+        f"no column is left to use as a feature: {clauses(reasons, 6)}; "
         f"check {spelled('separator')}, or pass {spelled('features')}"
     )
 

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustervet.arrays import Ints
-from clustervet.display import counted
+from clustervet.display import counted, quoted, quoted_list
 from clustervet.errors import InputError
 from clustervet.files.labels import as_text
 from clustervet.files.recognition import ID_NAME, SURE_RUN, name_in_words
-from clustervet.files.table import Cells, RawTable, listed, quoted
+from clustervet.files.table import Cells, RawTable
 
 _SAMPLE = 50  # rows, which rule out nearly every pair of columns
 # What pandas, R and databases call the rows' numbers, in words.
@@ -182,11 +182,11 @@ def _rows(pair: _Pair) -> Ints:
         counts = column.keys.value_counts()
         repeated = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
         raise InputError(
-            f"its column {column.name} repeats {listed(repeated[:100].to_pylist(), 3)}; give each one row"
+            f"its column {column.name} repeats {quoted_list(repeated[:100].to_pylist(), 3)}; give each one row"
         )
     rows = pc.index_in(own.keys, column.keys)
     if rows.null_count:
-        absent = listed(as_text(own.table.cells(own.at)).filter(rows.is_null())[:100].to_pylist(), 3)
+        absent = quoted_list(as_text(own.table.cells(own.at)).filter(rows.is_null())[:100].to_pylist(), 3)
         raise InputError(f"it has no row whose {column.name} is {absent}; give every row a label")
     return np.asarray(rows.to_numpy())
 
@@ -214,7 +214,7 @@ def _refuse_shuffled_numbers(theirs: list[_Column]) -> None:
 
 def _in_order(table: RawTable, other: RawTable) -> Ints:
     if len(other) != len(table):
-        header = f" below the header {listed(other.header)}" if other.header else ""
+        header = f" below the header {quoted_list(other.header)}" if other.header else ""
         raise InputError(
             f"it has {counted(len(other), 'row')}{header}, but the table has {len(table):,}; "
             "give one label a row under a header, or an identifier column that both files share"

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from clustervet.arrays import Array, Bools, Floats, Ints
-from clustervet.display import counted, spelled
+from clustervet.display import counted, listed, quoted, spelled
 from clustervet.errors import InputError
 from clustervet.files.features import MIXED_METRICS, Selection
-from clustervet.files.table import RawTable, listed, quoted
+from clustervet.files.table import RawTable
 from clustervet.inputs.preparation import Scaler, filling_note, median_of, scaling_note
 from clustervet.runtime.blocks import slices
 

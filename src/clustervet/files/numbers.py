@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustervet.arrays import Bools, Floats
-from clustervet.display import spelled
+from clustervet.display import quoted, spelled
 from clustervet.errors import InputError
-from clustervet.files.table import Cells, RawTable, quoted
+from clustervet.files.table import Cells, RawTable
 
 MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "?", ".", "-"})
 SYMBOLS = "$€£¥₹%"

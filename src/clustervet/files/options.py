@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 
-from clustervet.display import spelled
+from clustervet.display import quoted, quoted_list, spelled
 from clustervet.errors import InputError
-from clustervet.files.table import Dialect, quoted
+from clustervet.files.table import Dialect
 from clustervet.inputs.preparation import MISSING_CHOICES, SCALES
 
 SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -54,6 +54,4 @@ def _span(text: str) -> range:
 
 def _check_among(value: str | None, choices: Collection[str], argument: str) -> None:
     if value is not None and value not in choices:
-        raise InputError(
-            f"{spelled(argument)} takes one of {', '.join(map(repr, choices))}, not {quoted(value)}"
-        )
+        raise InputError(f"{spelled(argument)} takes one of {quoted_list(choices)}, not {quoted(value)}")

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from clustervet.arrays import Floats, Ints
-from clustervet.display import spelled
+from clustervet.display import quoted_list, spelled
 from clustervet.errors import InputError
 from clustervet.files.features import Selection
-from clustervet.files.table import Names, RawTable, listed
+from clustervet.files.table import Names, RawTable
 from clustervet.inputs.places import coordinate_named, could_be_radians
 
 _MOST_DEGREES = {"latitude": 90, "longitude": 360}
@@ -24,7 +24,7 @@ def place_columns(table: RawTable, features: Names, left_out: set[int]) -> list[
         return latitudes + longitudes
     if len(names) != 2:
         raise InputError(
-            f"{spelled('metric', 'haversine')} takes two columns, not {listed(names, 8)}; "
+            f"{spelled('metric', 'haversine')} takes two columns, not {quoted_list(names, 8)}; "
             f"pass {spelled('features', _IN_ORDER)}"
         )
     return names[::-1] if names[0] in longitudes or names[1] in latitudes else names

@@ -14,12 +14,13 @@ from typing import BinaryIO, cast
 import numpy as np
 import pyarrow as pa
 
+from clustervet.display import brief
 from clustervet.errors import InputError
 from clustervet.files.delimited import BLOCK, read_delimited
 from clustervet.files.limits import check_limit
 from clustervet.files.parquet import read_parquet
 from clustervet.files.statistical import read_statistical, statistical_format
-from clustervet.files.table import Cells, Dialect, RawTable, brief
+from clustervet.files.table import Cells, Dialect, RawTable
 from clustervet.files.workbook import read_workbook
 
 STDIN = "-"

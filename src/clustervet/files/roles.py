@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustervet.arrays import Bools, Floats
-from clustervet.display import counted, spelled
+from clustervet.display import counted, quoted, quoted_list, spelled
 from clustervet.errors import InputError
 from clustervet.files.labels import Categories, as_categories, as_text, lookalikes
 from clustervet.files.matching import match_rows
 from clustervet.files.numbers import NumberReader, is_text, is_word
 from clustervet.files.reading import naming, read_table, source_name
-from clustervet.files.table import Dialect, Names, RawTable, distinct_names, listed, quoted
+from clustervet.files.table import Dialect, Names, RawTable, distinct_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -157,7 +157,7 @@ def _label_column(other: RawTable, key: int | None, role: str) -> list[int]:
         columns = [j for j in columns if len(other.cells(j).unique()) < len(other)]
     if len(columns) != 1:
         raise InputError(
-            f"it has the columns {listed(other.names)}; "
+            f"it has the columns {quoted_list(other.names)}; "
             f"pass it as {spelled(role + '_file')}, and a column as {spelled(role)}"
         )
     return columns

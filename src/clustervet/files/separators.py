@@ -7,10 +7,10 @@ from itertools import chain
 
 import numpy as np
 
-from clustervet.display import spelled
+from clustervet.display import quoted, spelled
 from clustervet.errors import InputError
 from clustervet.files.numbers import is_number, is_word
-from clustervet.files.table import Dialect, quoted
+from clustervet.files.table import Dialect
 
 SAMPLE_LINES, SAMPLE_WIDTH = 200, 50
 SPACE, GAP = " ", "  "  # any run of spaces; a run of two or more, so that a cell may hold one

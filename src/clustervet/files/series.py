@@ -3,10 +3,10 @@
 import numpy as np
 
 from clustervet.arrays import Bools, Floats, Ints
-from clustervet.display import counted, spelled
+from clustervet.display import counted, listed, spelled
 from clustervet.errors import InputError
 from clustervet.files.features import Selection
-from clustervet.files.table import RawTable, listed
+from clustervet.files.table import RawTable
 
 
 def build_series(

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from clustervet.display import quoted_list
 from clustervet.errors import InputError
 from clustervet.files.matching import match_rows
 from clustervet.files.numbers import NumberReader
 from clustervet.files.reading import naming, read_table
-from clustervet.files.table import Cells, Dialect, RawTable, distinct_names, listed
+from clustervet.files.table import Cells, Dialect, RawTable, distinct_names
 from clustervet.inputs import annotated
 from clustervet.inputs.points import as_frame
 
@@ -63,7 +64,7 @@ def _cells(column: Any) -> Cells:
 def _read_folder(folder: Path) -> SingleCells:
     components, clusterings = _found(folder, "pca", "projection.csv"), _found(folder, "", "clusters.csv")
     if len(components) != 1:
-        found = listed(str(file.relative_to(folder)) for file in components) or "none"
+        found = quoted_list(str(file.relative_to(folder)) for file in components) or "none"
         raise InputError(
             f"{folder} is a folder; give a file, or Cell Ranger's analysis folder, which has one projection.csv "
             f"under pca (this has {found})"

@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clustervet.display import quoted_list
 from clustervet.errors import InputError
 from clustervet.files.limits import check_shape
-from clustervet.files.table import RawTable, distinct_names, listed
+from clustervet.files.table import RawTable, distinct_names
 
 # Each format's first bytes, and pyreadstat's function for it.
 _FORMATS = {
@@ -44,7 +45,9 @@ def read_statistical(stream: BinaryIO, kind: str) -> RawTable:
         if not _take_labels(table, j, about.variable_value_labels.get(name, {}))
     ]
     if partly:
-        table.notes.append(f"Only some values of {listed(partly)} have labels, so they are read as stored.")
+        table.notes.append(
+            f"Only some values of {quoted_list(partly)} have labels, so they are read as stored."
+        )
     return table
 
 

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from clustervet.arrays import Ints
-from clustervet.display import as_text, spelled
+from clustervet.display import quoted, quoted_list, spelled
 from clustervet.errors import InputError
 
 Cells: TypeAlias = Any  # an Arrow array, chunked or not
@@ -91,7 +91,7 @@ class RawTable:
         if len(found) == 1:
             return found
         if found:
-            meanings = listed(self.names[j] for j in found)
+            meanings = quoted_list(self.names[j] for j in found)
             raise InputError(f"{spelled(argument)} {quoted(item)} could mean {meanings}; spell it exactly")
         if "," in item:
             return self.find([part for part in item.split(",") if part.strip()], argument)
@@ -102,7 +102,7 @@ class RawTable:
         close = difflib.get_close_matches(item, self.names[:5000], n=1)
         hint = f" (did you mean {quoted(close[0])}?)" if close else ""
         raise InputError(
-            f"{spelled(argument)}: no column {quoted(item)}{hint}; the columns are {listed(self.names, 12)}"
+            f"{spelled(argument)}: no column {quoted(item)}{hint}; the columns are {quoted_list(self.names, 12)}"
         )
 
 
@@ -127,21 +127,3 @@ def distinct_names(header: Iterable[str]) -> list[str]:
         seen[name] = 1
         names.append(name)
     return names
-
-
-def quoted(text: object) -> str:
-    """Text from a file, short and with its control characters escaped, for a message."""
-    text = str(text)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def brief(error: object) -> str:
-    """Another library's message, short and on one line."""
-    return as_text(" ".join(str(error).split())[:200])
-
-
-def listed(items: Iterable[object], most: int = 5) -> str:
-    """The first few of some names or numbers, for a message."""
-    every = list(items)
-    shown = ", ".join(quoted(item) if isinstance(item, str) else str(item) for item in every[:most])
-    return shown + (f" and {len(every) - most:,} more" if len(every) > most else "")

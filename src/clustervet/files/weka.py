@@ -5,9 +5,10 @@ import re
 import numpy as np
 import pyarrow as pa
 
+from clustervet.display import brief
 from clustervet.errors import InputError
 from clustervet.files.limits import check_shape
-from clustervet.files.table import RawTable, brief, distinct_names
+from clustervet.files.table import RawTable, distinct_names
 
 ARFF_START = re.compile(r"(\s*+%[^\r\n]*+)*+\s*@relation\b", re.I)
 # The library has no dates, and would cut fractions off "integers", which Weka reads as any other number.

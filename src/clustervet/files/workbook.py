@@ -9,12 +9,12 @@ from typing import Any, BinaryIO
 import numpy as np
 import pyarrow as pa
 
-from clustervet.display import spelled
+from clustervet.display import brief, quoted, quoted_list, spelled
 from clustervet.errors import InputError
 from clustervet.files.grid import Grid
 from clustervet.files.layout import lay_out
 from clustervet.files.limits import LIMITS, check_limit
-from clustervet.files.table import Dialect, RawTable, brief, listed, quoted
+from clustervet.files.table import Dialect, RawTable
 
 BLOCK_ROWS = 10_000
 _FILLED = re.compile(rb'<c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</c>)')
@@ -78,7 +78,9 @@ def _choose_sheet(book: Any, wanted: str | int | None) -> Any:
         by_number = {str(number): name for number, name in enumerate(names, 1)}
         if name := (by_number | by_name).get(str(wanted).strip().casefold()):
             return book.get_sheet_by_name(name, load_merged_cells=False)
-        raise InputError(f"{spelled('sheet')}: no sheet {quoted(wanted)}; the sheets are {listed(names, 12)}")
+        raise InputError(
+            f"{spelled('sheet')}: no sheet {quoted(wanted)}; the sheets are {quoted_list(names, 12)}"
+        )
     sheets = [
         book.get_sheet_by_name(about.name, load_merged_cells=False)
         for about in book.sheets_metadata
@@ -89,7 +91,7 @@ def _choose_sheet(book: Any, wanted: str | int | None) -> Any:
         raise InputError("it holds no rows of data")
     if len(tables) > 1:
         raise InputError(
-            f"the sheets {listed(s.name for s in tables)} all hold data; choose one with {spelled('sheet')}"
+            f"the sheets {quoted_list(s.name for s in tables)} all hold data; choose one with {spelled('sheet')}"
         )
     return tables[0]
 

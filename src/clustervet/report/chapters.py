@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from clustervet.analyses import traits
-from clustervet.display import chance, counted, name_of, percent, show
+from clustervet.display import chance, counted, listed, name_of, percent, show
 from clustervet.engine import Scores
 from clustervet.engine.scores import TITLES
 from clustervet.indices import INDICES, Index
@@ -222,7 +222,7 @@ def readings_of(scores: Scores) -> Blocks:
     for name, reason in scores.reasons.items():
         undefined.setdefault(reason, []).append(name)
     for reason, names in undefined.items():
-        yield f"No value for {', '.join(names)}: {reason}."
+        yield f"No value for {listed(names, len(names))}: {reason}."
 
 
 def _reading(index: Index, interval: tuple[float, float] | None) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from clustervet.display import chance, counted, listed, percent, show, spelled
+from clustervet.display import chance, clauses, counted, listed, percent, show, spelled
 from clustervet.report import words
 from clustervet.report.causes import TAIL
 from clustervet.report.decision import UNSTABLE, Decision
@@ -148,7 +148,7 @@ def joined(e: Evidence) -> Wordings:
     recut = "Their border may be in the wrong place, since gaps run inside them. Try another algorithm."
     if len(e.joined) > _OF_A_KIND:
         names = tuple(name for group in e.joined for name in group)
-        sets = "; ".join(listed(group, 4) for group in e.joined[:5]) + "; and more" * (len(e.joined) > 5)
+        sets = clauses([listed(group, 4) for group in e.joined], 5)
         yield Wording(
             f"{len(names):,} clusters run into a neighbour", f"{evidence} They are {sets}.", merge, names
         )
@@ -209,7 +209,7 @@ def unstable(e: Evidence) -> Wordings:
         yield Wording(
             f"{opening(words.clusters(names))} often {'dissolves' if len(names) == 1 else 'dissolve'} on other rows",
             f"When {e.stability.clusterer} is run again on resampled rows, the best match overlaps "
-            f"by less than {UNSTABLE:.0%} on average.",
+            f"by less than {percent(UNSTABLE)} on average.",
             "Draw no conclusion from them. Try fewer clusters, or check that this algorithm made the labels.",
             names,
         )

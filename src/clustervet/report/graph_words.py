@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from clustervet.analyses.communities import LOOSE, TIGHT, UNTESTED
-from clustervet.display import chance, listed, percent
+from clustervet.display import chance, clauses, listed, percent
 from clustervet.report.chapters import classes_of, readings_of
 from clustervet.report.decision import Decision
 from clustervet.report.evidence import SHOWN
@@ -129,13 +129,12 @@ def _no_groups(e: "GraphEvidence") -> Wording:
 
 def _joined(e: "GraphEvidence") -> Wording:
     pairs = e.partition.names[e.test.joined].tolist()
-    named = "; ".join(map(listed, pairs[:_PAIRS_NAMED]))
-    more = f"; and {len(pairs) - _PAIRS_NAMED:,} more pairs" * (len(pairs) > _PAIRS_NAMED)
+    named = clauses([listed(pair) for pair in pairs], _PAIRS_NAMED)
     return Wording(
         f"Communities {named} look like one"
         if len(pairs) == 1
         else f"{len(pairs):,} pairs of communities look like one",
-        f"More edges run between {named}{more} than their degrees would put there.",
+        f"More edges run between {named} than their degrees would put there.",
         "Merge them, or lower the resolution.",
         tuple(dict.fromkeys(name for pair in pairs for name in pair)),
     )

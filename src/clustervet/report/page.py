@@ -6,17 +6,16 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from clustervet.display import Table, as_text, name_of
+from clustervet.display import Table
+from clustervet.display.render import html_table, readable
 from clustervet.report.evidence import SHOWN
 from clustervet.report.summary import Block, Figure, Summary
 from clustervet.report.tables import Prose
-from clustervet.report.text import caption
 
 if TYPE_CHECKING:
     from jinja2 import Environment
     from matplotlib.axes import Axes
 
-_LONGEST_TEXT = 1500  # so that no label, however long, makes the file large
 _WIDE = 450  # points
 
 
@@ -34,44 +33,21 @@ def _templates() -> "Environment":
 
     loader = PackageLoader("clustervet.report")
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    templates.filters["text"] = _cut
+    templates.filters["text"] = readable
     return templates
-
-
-def _cut(value: Any) -> str:
-    text = as_text(value)
-    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
 
 
 def _runs(blocks: list[Block], draw: Callable[[str], "Axes"]) -> list[tuple[bool, list[Any]]]:
     """Runs of figures, which stand side by side, and of other blocks."""
 
     def view(block: Block) -> Any:
-        return (
-            _figure(block, draw)
-            if isinstance(block, Figure)
-            else _table(block)
-            if isinstance(block, Table)
-            else block
-        )
+        if isinstance(block, Table):
+            return {"html": html_table(block, SHOWN, prose=isinstance(block, Prose))}
+        return _figure(block, draw) if isinstance(block, Figure) else block
 
     return [
         (figures, list(map(view, run))) for figures, run in groupby(blocks, lambda b: isinstance(b, Figure))
     ]
-
-
-def _table(table: Table) -> dict[str, Any]:
-    kinds = ["number" if table.is_numeric(name) else "name" for name in table.columns]
-    if isinstance(table, Prose):
-        kinds[-1] = "prose"
-    head, *rows = (
-        [
-            (kind, _cut(cell if kind == "prose" else name_of(cell)))
-            for kind, cell in zip(kinds, row, strict=True)
-        ]
-        for row in [table.columns, *table.cells(SHOWN)]
-    )
-    return {"caption": caption(table), "head": head, "rows": rows, "prose": isinstance(table, Prose)}
 
 
 def _figure(figure: Figure, draw: Callable[[str], "Axes"]) -> dict[str, Any]:

@@ -1,14 +1,13 @@
 """A summary as plain text, and as Markdown. Neither has figures."""
 
 import re
-import shutil
 import textwrap
 from collections.abc import Iterable
 
 from rich.cells import cell_len, set_cell_size
 
 from clustervet.display import Table, as_text
-from clustervet.display.render import MAX_ROWS, to_terminal
+from clustervet.display.render import MAX_ROWS, caption, terminal_width, to_terminal, wrapped
 from clustervet.report.evidence import SHOWN
 from clustervet.report.summary import Block, Figure, Summary
 from clustervet.report.tables import Lines, Prose
@@ -17,11 +16,6 @@ _WIDEST = 110
 # What Markdown, or GitHub's dialect of it, would read as markup, maths or a link.
 _MARKUP = re.compile(r"[\\`*\[\]<>|#&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.I)
 _LIST_MARK = re.compile(r"^(\d*)([-+.)])(?= |$|-)")
-
-
-def caption(table: Table) -> str:
-    cut = f" (the first {SHOWN} of {len(table):,} rows)" if len(table) > SHOWN else ""
-    return as_text(table.title + cut).strip()
 
 
 def as_screen(summary: Summary, more: str) -> str:
@@ -69,10 +63,7 @@ def _heading(text: str, rule: str = "-") -> str:
 
 
 def _wrapped(text: str, first: str = "") -> str:
-    indent = " " * len(first)
-    return textwrap.fill(
-        as_text(text), _width(), initial_indent=first, subsequent_indent=indent, break_on_hyphens=False
-    )
+    return wrapped(text, _width(), first)
 
 
 def _blocks(blocks: Iterable[Block]) -> list[str]:
@@ -81,7 +72,7 @@ def _blocks(blocks: Iterable[Block]) -> list[str]:
 
 
 def _width() -> int:
-    return min(max(shutil.get_terminal_size((_WIDEST, 0)).columns, 40), _WIDEST)
+    return min(terminal_width(), _WIDEST)
 
 
 def prose(table: Prose) -> str:
@@ -95,8 +86,8 @@ def prose(table: Prose) -> str:
         if isinstance(table, Lines):
             lines[place] = (set_cell_size(lines[place], margin) + _items(sentence, width - margin)).rstrip()
         elif margin <= width - 45:
-            wrapped = f"\n{' ' * margin}".join(textwrap.wrap(sentence, width - margin))
-            lines[place] = (set_cell_size(lines[place], margin) + wrapped).rstrip()
+            hanging = f"\n{' ' * margin}".join(textwrap.wrap(sentence, width - margin))
+            lines[place] = (set_cell_size(lines[place], margin) + hanging).rstrip()
         elif place > start + 1:
             lines[place] += "".join(f"\n    {line}" for line in textwrap.wrap(sentence, width - 4))
     return "\n".join(lines)
@@ -135,7 +126,7 @@ def _pipes(table: Table) -> str:
     sides = ["--:" if table.is_numeric(name) else "---" for name in table.columns]
     head, *body = ([_inert(cell) for cell in row] for row in [table.columns, *table.cells(SHOWN)])
     grid = "\n".join(f"| {' | '.join(row)} |" for row in [head, sides, *body])
-    return f"{_inert(caption(table))}\n\n{grid}".lstrip()
+    return f"{_inert(caption(table, SHOWN))}\n\n{grid}".lstrip()
 
 
 def _inert(text: str) -> str:
