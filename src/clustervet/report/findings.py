@@ -1,45 +1,55 @@
-"""The wording of each finding that the decision names: what was seen, and what to try."""
+"""The findings of a report on a table: when each applies, what was seen, and what to try.
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+A condition takes the evidence, and whether the data hold `groups`: True, False, or None if that is not known.
+"""
 
 from clustervet.display import chance, clauses, counted, listed, percent, show, spelled
 from clustervet.report import words
 from clustervet.report.causes import TAIL
-from clustervet.report.decision import UNSTABLE, Decision
+from clustervet.report.decision import FINDINGS, Decision, is_untested
 from clustervet.report.evidence import Evidence
+from clustervet.report.registry import E, Registry, Wording, Wordings
 from clustervet.report.summary import Finding
 from clustervet.report.words import opening
 
+UNSTABLE = 0.6  # mean Jaccard overlap
+MUCH_NOISE = 0.2
+_CLEAR_LEAD = 0.1  # nats of merit
+_WEAK_MATCH = 0.5  # adjusted Rand
+_MANY_STRAYS = 0.05
+_WRONGED, _AT_HOME = 0.05, 0.95
 _OF_A_KIND = 2  # more findings of one kind than this become one
 
 
-class Wording(NamedTuple):
-    title: str
-    evidence: str
-    advice: str
-    clusters: tuple[Any, ...] = ()
-
-
-Wordings = Iterator[Wording]
-_WORDINGS: dict[str, Callable[[Evidence], Wordings]] = {}
-
-
 def findings(e: Evidence, decision: Decision) -> list[Finding]:
+    return worded(FINDINGS, e, decision)
+
+
+def worded(registry: Registry[E], e: E, decision: Decision) -> list[Finding]:
     return [
         Finding(code, level, title, evidence, advice, list(clusters))
         for code, level in decision.findings.items()
-        for title, evidence, advice, clusters in _WORDINGS[code](e)
+        for title, evidence, advice, clusters in registry.worders[code](e)
     ]
 
 
-def worded(function: Callable[[Evidence], Wordings]) -> Callable[[Evidence], Wordings]:
-    """Register the wording of the finding whose code is the function's name."""
-    _WORDINGS[function.__name__] = function
-    return function
+def _judged(e: Evidence, groups: bool | None) -> bool:
+    """Where there are no groups, how the clusters fall short of them is beside the point."""
+    return groups is not False and not e.picture
 
 
-@worded
+@FINDINGS.add(warning=lambda e, groups: e.picture)
+def picture(e: Evidence) -> Wordings:
+    yield Wording(
+        f"The columns {listed(e.picture, 3)} are a picture of the data",
+        "t-SNE, UMAP and their kin make islands even out of noise, so a gap in them is no evidence of groups, and the "
+        "indices flatter the clusters.",
+        "Vet the same labels in the features that the picture was drawn from, such as the principal components, and "
+        "pass the picture as the embedding, to draw on.",
+    )
+
+
+@FINDINGS.add(warning=lambda e, groups: groups is False)
 def no_groups(e: Evidence) -> Wordings:
     evidence = f"A search for gaps or thin regions in the data found none beyond chance ({chance(e.pvalue)})."
     advice = "Treat any clusters as convenient slices, not as kinds."
@@ -61,42 +71,7 @@ def no_groups(e: Evidence) -> Wordings:
     )
 
 
-@worded
-def picture(e: Evidence) -> Wordings:
-    yield Wording(
-        f"The columns {listed(e.picture, 3)} are a picture of the data",
-        "t-SNE, UMAP and their kin make islands even out of noise, so a gap in them is no evidence of groups, and the "
-        "indices flatter the clusters.",
-        "Vet the same labels in the features that the picture was drawn from, such as the principal components, and "
-        "pass the picture as the embedding, to draw on.",
-    )
-
-
-@worded
-def outliers(e: Evidence) -> Wordings:
-    found = e.outliers or []
-    rows = list(dict.fromkeys(outlier.row for outlier in found))
-    cells = (f"row {outlier.row} has {outlier.column} = {show(outlier.value)}" for outlier in found)
-    yield Wording(
-        f"{'Rows' if len(rows) > 1 else 'Row'} {listed(rows)} {'lie' if len(rows) > 1 else 'lies'} far from all others",
-        f"{opening(listed(cells, 4))}, far beyond the rest of the column. That sways the indices; the verdict and "
-        "the clusters' descriptions stand without it.",
-        "Check for a typing error, or a code for a missing value. Correct the cell or leave the row out.",
-    )
-
-
-@worded
-def skewed(e: Evidence) -> Wordings:
-    if found := e.skew:
-        yield Wording(
-            "A few rows carry most of the variance",
-            f"In {listed(found.columns)}, {percent(TAIL)} of the rows hold {percent(found.share)} of it on average. "
-            "Clusters then set those rows apart, and lump all the others.",
-            f"Put skewed amounts on a logarithmic scale ({spelled('scale', 'log')}) and cluster again.",
-        )
-
-
-@worded
+@FINDINGS.add(warning=lambda e, groups: e.dominance)
 def dominant_column(e: Evidence) -> Wordings:
     if found := e.dominance:
         several = len(found.columns) > 1
@@ -111,7 +86,36 @@ def dominant_column(e: Evidence) -> Wordings:
         )
 
 
-@worded
+@FINDINGS.add(note=lambda e, groups: e.outliers)
+def outliers(e: Evidence) -> Wordings:
+    found = e.outliers or []
+    rows = list(dict.fromkeys(outlier.row for outlier in found))
+    cells = (f"row {outlier.row} has {outlier.column} = {show(outlier.value)}" for outlier in found)
+    yield Wording(
+        f"{'Rows' if len(rows) > 1 else 'Row'} {listed(rows)} {'lie' if len(rows) > 1 else 'lies'} far from all others",
+        f"{opening(listed(cells, 4))}, far beyond the rest of the column. That sways the indices; the verdict and "
+        "the clusters' descriptions stand without it.",
+        "Check for a typing error, or a code for a missing value. Correct the cell or leave the row out.",
+    )
+
+
+@FINDINGS.add(note=lambda e, groups: e.skew and not e.is_clean)
+def skewed(e: Evidence) -> Wordings:
+    if found := e.skew:
+        yield Wording(
+            "A few rows carry most of the variance",
+            f"In {listed(found.columns)}, {percent(TAIL)} of the rows hold {percent(found.share)} of it on average. "
+            "Clusters then set those rows apart, and lump all the others.",
+            f"Put skewed amounts on a logarithmic scale ({spelled('scale', 'log')}) and cluster again.",
+        )
+
+
+@FINDINGS.add(
+    warning=lambda e, groups: (
+        e.restatement and (e.is_split_by_category or (e.restatement.feature and not e.is_clean))
+    ),
+    note=lambda e, groups: e.restatement,
+)
 def restates_category(e: Evidence) -> Wordings:
     if not (found := e.restatement):
         return
@@ -135,7 +139,9 @@ def restates_category(e: Evidence) -> Wordings:
     yield Wording(title, evidence, advice)
 
 
-@worded
+@FINDINGS.add(
+    warning=lambda e, groups: _judged(e, groups) and e.joined and not (e.is_split_by_category or e.is_cut)
+)
 def joined(e: Evidence) -> Wordings:
     evidence = (
         "No gap or thin region shows between them: they are slices of one group, or groups that overlap."
@@ -160,7 +166,10 @@ def joined(e: Evidence) -> Wordings:
         yield Wording(f"{opening(words.clusters(group))} {title}", evidence, advice, tuple(group))
 
 
-@worded
+@FINDINGS.add(
+    warning=lambda e, groups: _judged(e, groups) and e.lumped and not e.is_own_pick,
+    note=lambda e, groups: groups and e.clusters_where("hides_groups"),
+)
 def hides_groups(e: Evidence) -> Wordings:
     names = e.lumped or e.clusters_where("hides_groups")
     named, one = opening(words.clusters(names)), len(names) == 1
@@ -180,7 +189,21 @@ def hides_groups(e: Evidence) -> Wordings:
         )
 
 
-@worded
+def _has_better(e: Evidence) -> bool:
+    """Against clusters that show no fault, only a further group among the noise counts: the rest is a finer level."""
+    if not (other := e.alternative) or e.is_split_by_category or is_untested(e):
+        return False
+    own = max(other.own_merit, 0)
+    if e.joined or e.lumped or e.partition.k < 2:
+        return other.merit > own + _CLEAR_LEAD
+    hidden = e.clusters_where("hides_groups")
+    return (
+        bool(e.noise and not hidden and other.k > e.partition.k)
+        and other.merit > own / e.partition.coverage**2 + _CLEAR_LEAD
+    )
+
+
+@FINDINGS.add(warning=lambda e, groups: groups and _has_better(e))
 def better_clustering(e: Evidence) -> Wordings:
     if other := e.alternative:
         yield Wording(
@@ -191,18 +214,11 @@ def better_clustering(e: Evidence) -> Wordings:
         )
 
 
-@worded
-def much_noise(e: Evidence) -> Wordings:
-    yield Wording(
-        f"{opening(percent(e.noise))} of the rows are noise",
-        f"They are in no cluster. By default the indices score only the other "
-        f"{percent(1 - e.noise)}, and leaving out the hard rows flatters them.",
-        "Unless that much background is expected, loosen the algorithm (for DBSCAN, a larger eps). "
-        f"Compare runs with {spelled('cv.compare')}, which penalises noise.",
+@FINDINGS.add(
+    warning=lambda e, groups: (
+        _judged(e, groups) and e.stability and (e.clusters["stability"] < UNSTABLE).any()
     )
-
-
-@worded
+)
 def unstable(e: Evidence) -> Wordings:
     if e.stability:
         names = tuple(e.partition.names[e.clusters["stability"] < UNSTABLE].tolist())
@@ -215,17 +231,10 @@ def unstable(e: Evidence) -> Wordings:
         )
 
 
-@worded
-def classes_differ(e: Evidence) -> Wordings:
-    value = e.scores["adjusted_rand"]
-    yield Wording(
-        f"The clusters {'only partly' if value > 0.1 else 'do not'} match the known classes",
-        f"The adjusted Rand index is {value:.2f}, where chance gives 0 and a perfect match 1.",
-        "See which classes are mixed or split. The columns may describe something other than the classes.",
-    )
-
-
-@worded
+@FINDINGS.add(
+    warning=lambda e, groups: _judged(e, groups) and e.neighbourhood and e.neighbourhood.lost >= _MANY_STRAYS,
+    note=lambda e, groups: _judged(e, groups) and e.neighbourhood and e.neighbourhood.strays >= _MANY_STRAYS,
+)
 def misplaced_rows(e: Evidence) -> Wordings:
     if near := e.neighbourhood:
         yield Wording(
@@ -236,7 +245,20 @@ def misplaced_rows(e: Evidence) -> Wordings:
         )
 
 
-@worded
+@FINDINGS.add(warning=lambda e, groups: e.partition.k and e.noise >= MUCH_NOISE)
+def much_noise(e: Evidence) -> Wordings:
+    yield Wording(
+        f"{opening(percent(e.noise))} of the rows are noise",
+        f"They are in no cluster. By default the indices score only the other "
+        f"{percent(1 - e.noise)}, and leaving out the hard rows flatters them.",
+        "Unless that much background is expected, loosen the algorithm (for DBSCAN, a larger eps). "
+        f"Compare runs with {spelled('cv.compare')}, which penalises noise.",
+    )
+
+
+@FINDINGS.add(
+    note=lambda e, groups: _judged(e, groups) and e.partition.k > 1 and e.separation and e.untested.any()
+)
 def too_few_rows(e: Evidence) -> Wordings:
     names, sizes = tuple(e.partition.names[e.untested].tolist()), e.partition.sizes[e.untested]
     yield Wording(
@@ -248,7 +270,14 @@ def too_few_rows(e: Evidence) -> Wordings:
     )
 
 
-@worded
+def _is_misshapen(e: Evidence) -> bool:
+    """Whether the silhouette marks down many rows that lie well within clusters that stand."""
+    near = e.neighbourhood
+    sound = e.support and not e.joined and not e.outliers
+    return bool(near and sound and near.at_home >= _AT_HOME and near.wronged >= _WRONGED)
+
+
+@FINDINGS.add(note=lambda e, groups: _judged(e, groups) and _is_misshapen(e))
 def not_round(e: Evidence) -> Wordings:
     if near := e.neighbourhood:
         dbcv = f" ({e.scores['dbcv']:.2f} here)" if e.scores.get("dbcv", 0) > 0 else ""
@@ -261,7 +290,19 @@ def not_round(e: Evidence) -> Wordings:
         )
 
 
-@worded
+@FINDINGS.add(note=lambda e, groups: e.scores.get("adjusted_rand", 1.0) < _WEAK_MATCH)
+def classes_differ(e: Evidence) -> Wordings:
+    value = e.scores["adjusted_rand"]
+    yield Wording(
+        f"The clusters {'only partly' if value > 0.1 else 'do not'} match the known classes",
+        f"The adjusted Rand index is {value:.2f}, where chance gives 0 and a perfect match 1.",
+        "See which classes are mixed or split. The columns may describe something other than the classes.",
+    )
+
+
+@FINDINGS.add(
+    note=lambda e, groups: (e.category_share or 0) > 0.5 and not (e.is_clean or e.is_split_by_category)
+)
 def heavy_categories(e: Evidence) -> Wordings:
     yield Wording(
         f"Categories make up {percent(e.category_share or 0)} of the distances",
@@ -272,7 +313,7 @@ def heavy_categories(e: Evidence) -> Wordings:
     )
 
 
-@worded
+@FINDINGS.add(note=lambda e, groups: e.sparse and e.metric in ("euclidean", "sqeuclidean", "manhattan"))
 def metric(e: Evidence) -> Wordings:
     yield Wording(
         "The rows are sparse, and cosine distance usually suits them better",
@@ -281,7 +322,7 @@ def metric(e: Evidence) -> Wordings:
     )
 
 
-@worded
+@FINDINGS.add(note=lambda e, groups: e.failures)
 def failed(e: Evidence) -> Wordings:
     for name, reason in e.failures.items():
         yield Wording(f"One analysis failed: {name}", reason, "Read the rest without it.")

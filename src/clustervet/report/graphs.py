@@ -18,12 +18,12 @@ from clustervet.evidence import is_borderline
 from clustervet.indices import select
 from clustervet.inputs.partition import Noise, Partition, as_partition
 from clustervet.report import graph_words
-from clustervet.report.decision import FEWEST_TESTED, MUCH_NOISE, NEARLY_ALL, Decision, Level, Status
+from clustervet.report.decision import FEWEST_TESTED, NEARLY_ALL, Decision, Status
+from clustervet.report.findings import worded
+from clustervet.report.graph_findings import GRAPH_FINDINGS
 from clustervet.report.result import FORMAT_VERSION, Report, versions
 from clustervet.report.summary import Finding, Summary, Verdict
 from clustervet.spaces import as_space
-
-_CLEAR_LEAD = 0.05  # of modularity
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +59,10 @@ class GraphEvidence:
             columns | {name: more[name] for name in more if name not in columns}, own.title, ("class",)
         )
 
+    def graded(self, grade: str) -> tuple[Any, ...]:
+        """The labels of the communities that have this grade."""
+        return tuple(self.partition.names[self.test.clusters["grade"] == grade].tolist())
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class GraphReport(Report):
@@ -72,7 +76,7 @@ class GraphReport(Report):
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return graph_words.findings(self.evidence, self.decision)
+        return worded(GRAPH_FINDINGS, self.evidence, self.decision)
 
     @property
     def verdict(self) -> Verdict:
@@ -169,23 +173,9 @@ def vet_graph(
 
 
 def _decide(e: GraphEvidence) -> Decision:
-    test, significance, grades = e.test, e.significance, e.test.clusters["grade"]
+    test, significance = e.test, e.significance
     has_groups = significance.significant or (None if e.nodes < FEWEST_TESTED else False)
-    lead = significance.statistic - test.modularity
-    warnings = {
-        "no_groups": has_groups is False,
-        "joined": has_groups and len(test.joined),
-        "hides_groups": has_groups and test.clusters["lumped"].any(),
-        "loose": has_groups and e.partition.k > 1 and test.loose > 1 - NEARLY_ALL,
-        "much_noise": e.partition.k and 1 - e.partition.coverage >= MUCH_NOISE,
-    }
-    notes = {
-        "loose": has_groups and test.loose,
-        "better_clustering": has_groups and lead > _CLEAR_LEAD,
-        "too_few_rows": has_groups and e.partition.k > 1 and (grades == UNTESTED).any(),
-    }
-    findings: dict[str, Level] = {code: "warning" for code, applies in warnings.items() if applies}
-    findings |= {code: "note" for code, applies in notes.items() if applies and code not in findings}
+    findings = GRAPH_FINDINGS.levels(e, has_groups)
     status, ground = _status(e, has_groups, "warning" in findings.values())
     unbeaten = significance.pvalue * (significance.n_resamples + 1) < 2  # the draws allow no lower p-value
     borderline = has_groups is not None and is_borderline(significance.pvalue) and not unbeaten

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from clustervet.display import Table
-from clustervet.report.decision import Level, Status
+from clustervet.report.decision import Status
+from clustervet.report.registry import Level
 
 
 @dataclass(frozen=True)
