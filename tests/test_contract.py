@@ -3,12 +3,13 @@
 import json
 import math
 import pickle
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 
 import clustervet as cv
-from clustervet.indices import INDICES
+from clustervet.indices import INDICES, Estimate
 from tests import naive
 
 FLAT, SOFT, GRAPH = (
@@ -23,6 +24,14 @@ def every(X, labels, truth, **options):
 
 def close(expected, rel=1e-9):
     return pytest.approx(dict(expected), rel=rel, abs=1e-13, nan_ok=True)
+
+
+def check_in_range_or_explained(scores):
+    for name, value in scores.items():
+        low, high = INDICES[name].range
+        assert math.isnan(value) == (name in scores.reasons), name
+        assert math.isnan(value) or low <= value <= high, f"{name} leaves its range"
+    assert "its formula gave NaN" not in scores.reasons.values()
 
 
 @pytest.fixture(params=range(4))
@@ -141,6 +150,32 @@ def test_no_index_falls_back_to_euclidean(case, metric):
         assert not math.isnan(value) or metric in scores.reasons[name]
 
 
+def test_each_index_stays_in_range_for_good_and_bad_labels(case):
+    X, labels, truth = case
+    for own in (labels, truth, np.random.default_rng(0).permutation(labels)):
+        check_in_range_or_explained(every(X, own, truth))
+
+
+def scores_of_a_share(value):
+    with patch.dict(INDICES):
+        cv.register_index("higher", (0, 1), name="share")(lambda labels: value)
+        scores = cv.evaluate([0, 1, 4, 5], [0, 0, 1, 1], indices="share")
+        check_in_range_or_explained(scores)
+    return scores
+
+
+@pytest.mark.parametrize("value", [1.0001, -0.0001, 7, math.inf])
+def test_the_range_check_fails_for_an_index_that_leaves_its_range(value):
+    with pytest.raises(AssertionError, match="share leaves its range"):
+        scores_of_a_share(value)
+
+
+def test_rounding_and_the_error_of_a_sample_are_clipped():
+    assert [scores_of_a_share(value)["share"] for value in (1 + 1e-12, -1e-12)] == [1, 0]
+    estimated = scores_of_a_share(Estimate(1.01, 0.9, 1.12))
+    assert (estimated["share"], estimated.intervals["share"]) == (1, (0.9, 1))
+
+
 @pytest.mark.parametrize("seed", range(150))
 def test_tiny_degenerate_inputs_give_a_value_in_range_or_a_reason(seed):
     rng = np.random.default_rng(seed)
@@ -153,10 +188,7 @@ def test_tiny_degenerate_inputs_give_a_value_in_range_or_a_reason(seed):
         "sample_weight": [None, None, np.r_[1, rng.integers(3, size=n - 1)], rng.random(n) * 2][seed % 4],
     }
     scores = every(X, labels, truth, **options)
-    for name, value in scores.items():
-        assert math.isnan(value) == (name in scores.reasons), name
-        assert math.isnan(value) or FLAT[name].range[0] <= value <= FLAT[name].range[1], name
-    assert "its formula gave NaN" not in scores.reasons.values()
+    check_in_range_or_explained(scores)
     alone = cv.silhouette(X, labels, **options)
     assert alone.value == pytest.approx(scores["silhouette"], nan_ok=True)
     for result in (scores, alone):
@@ -259,10 +291,7 @@ def test_tiny_graphs_and_memberships_give_a_value_in_range_or_a_reason(seed):
         of_graph(edges | edges.T, rng.integers(-1, 3, n), noise=noise),
         of_soft(rng.integers(2, size=(n, 2)) + 1, shares / shares.sum(axis=1, keepdims=True)),
     ):
-        for name, value in scores.items():
-            assert math.isnan(value) == (name in scores.reasons), name
-            assert math.isnan(value) or INDICES[name].range[0] <= value <= INDICES[name].range[1], name
-        assert "its formula gave NaN" not in scores.reasons.values()
+        check_in_range_or_explained(scores)
         assert repr(scores) == repr(pickle.loads(pickle.dumps(scores)))
         assert json.loads(json.dumps(scores.to_dict(), allow_nan=False))["coverage"] == scores.coverage
 

@@ -20,6 +20,7 @@ from clustervet.summaries.pairs import PairSums, shared_sweep
 from clustervet.summaries.silhouettes import Silhouettes, is_linear
 
 _SHARED_FROM = 3  # the shared pass visits each pair twice
+_ROUNDING = 1e-6  # enough for single precision
 
 
 def score(case: Case, indices: Sequence[Index]) -> Scores:
@@ -52,16 +53,20 @@ def index_values(case: Case, indices: Sequence[Index]) -> dict[str, Any]:
         except Undefined as reason:
             reasons[index.name] = str(reason)
             continue
-        low, high = index.range  # rounding must not carry a value out of its range
-        value, *interval = (
-            min(max(float(v), low), high) for v in (value if isinstance(value, Estimate) else [value])
-        )
-        scores[index.name] = value
-        if interval:
+        if isinstance(value, Estimate):  # the error of a sample may reach past the range
+            value, *interval = (_in_range(float(end), index, math.inf) for end in value)
             intervals[index.name] = tuple(interval)
+        scores[index.name] = value = _in_range(float(value), index, _ROUNDING)
         if math.isnan(value):
             reasons[index.name] = "its formula gave NaN"
     return {"scores": scores, "reasons": reasons, "intervals": intervals}
+
+
+def _in_range(value: float, index: Index, slack: float) -> float:
+    """The end of the range, for a value within `slack` beyond it. One further out shows a wrong formula or range."""
+    low, high = index.range
+    clipped = min(max(value, low), high)
+    return clipped if abs(clipped - value) <= slack else value
 
 
 def score_many(cases: Sequence[Case], indices: Sequence[Index]) -> list[Scores]:
