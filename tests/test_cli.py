@@ -53,7 +53,7 @@ def document(run):
 def test_the_manuals_commands_run(run, line):
     code, out, err = run(line)
     assert (code, bool(out)) == (0, True), err
-    assert "failed" not in out
+    assert "failed" not in out.replace("undefined  failed", "")  # less the header of a count
     for saved in re.findall(r"(?:-o|--plot|--save-labels) (\S+)", line):
         assert Path(saved).stat().st_size > 1000
 
