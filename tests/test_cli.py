@@ -160,8 +160,10 @@ QUICKLY = "--n-resamples 19 --max-rows 120 --seed 3"
             lambda X, t: cv.stability(X, "kmeans", k=3, **QUICK),
         ),
         (
-            f"stability --algorithm average --labels segment --metric cosine {QUICKLY}",
-            lambda X, t: cv.stability(X, "average", labels=t.segment, metric="cosine", **QUICK),
+            f"stability --algorithm average --labels segment --noise-label E --metric cosine {QUICKLY}",
+            lambda X, t: cv.stability(
+                X, "average", labels=t.segment, noise_label="E", metric="cosine", **QUICK
+            ),
         ),
     ],
 )
@@ -169,6 +171,18 @@ def test_the_tests_give_the_librarys_answer(document, table, line, call):
     found = document(f"{line} customers.csv")
     assert found.pop("input")["rows_used"] == 300
     assert found == call(table[NUMBERS], table).to_dict()
+
+
+def test_compare_ranks_by_the_index_named(document):
+    X, moons = make_moons(300, noise=0.05, random_state=0)
+    pd.DataFrame({"x": X[:, 0], "y": X[:, 1], "moons": moons, "km": X[:, 0] > 0.5}).to_csv(
+        "m.csv", index=False
+    )
+    best = [
+        document(f"compare m.csv --labels moons,km --rank-by {name}")["best"]
+        for name in ("silhouette", "dbcv")
+    ]
+    assert best == ["km", "moons"]
 
 
 def test_significance_takes_a_graph(document):
@@ -347,6 +361,7 @@ def test_an_estimate_passes_only_if_its_interval_does():
         ("report a.csv --param eps=1", "--algorithm"),
         ("choose-k a.csv --k many", "2-10"),
         ("compare a.csv --labels group", "two candidates"),
+        ("compare a.csv --labels group,odd --rank-by silhuette", "Did you mean 'silhouette'"),
         ("hierarchy a.csv --k 2", "--save-labels"),
         ("separation a.csv", "--labels"),
         ("separation a.csv --labels group --require stable", "no figure named stable"),

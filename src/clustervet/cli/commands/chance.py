@@ -118,6 +118,7 @@ def stability(
     algorithm: opt.Algorithm = None,
     k: opt.K = None,
     param: opt.Parameters = None,
+    noise_label: opt.NoiseLabel = "-1",
     resampling: Resampling,
     seed: opt.Seed = 0,
     plot: opt.Plot = None,
@@ -133,7 +134,14 @@ def stability(
     job = Job(source, output, [*overall, "min_jaccard"], plot, save_labels)
     clusterer = _refitted(algorithm, k, param, needs_k=not (labels or labels_file))
     job.read(labels=labels, labels_file=labels_file)
-    result = cv.stability(job.space, clusterer, labels=job.one_labelling(), rng=seed, **resampling.given)
+    result = cv.stability(
+        job.space,
+        clusterer,
+        labels=job.one_labelling(),
+        noise_label=noise_label or None,
+        rng=seed,
+        **resampling.given,
+    )
     job.save_labels(result.labels, confidence=result.confidence.round(3))
     if len(result.clusters) < 2:
         return job.finish_untested(result, "there are fewer than two clusters")

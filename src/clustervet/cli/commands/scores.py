@@ -58,6 +58,9 @@ def compare(
     ] = None,
     k: opt.K = None,
     indices: opt.Indices = None,
+    rank_by: Annotated[
+        opt.Text, opt.scoring("--rank-by", "INDEX", "Rank by this index, such as silhouette.")
+    ] = None,
     noise_label: opt.NoiseLabel = "-1",
     seed: opt.Seed = 0,
     plot: opt.Plot = None,
@@ -71,9 +74,8 @@ def compare(
     job = Job(source, output, index_names("internal", "external"), plot, save_labels)
     data = job.read(truth, labels=labels, labels_file=labels_file, every_clustering=True)
     settings: dict[str, Any] = {"truth": data.truth, "indices": job.indices(indices), "metric": job.metric}
-    result = cv.compare(
-        job.space, candidates_of(data, algorithm, k), **settings, noise_label=noise_label or None, rng=seed
-    )
+    settings |= {"rank_by": rank_by, "noise_label": noise_label or None}
+    result = cv.compare(job.space, candidates_of(data, algorithm, k), **settings, rng=seed)
     if result.best is None:
         raise InputError(result.reason)
     job.save_labels(result.labels[result.best])
