@@ -14,7 +14,7 @@ from clustervet.errors import InputError
 from clustervet.evidence import Judge, mended, merged
 from clustervet.geometry import Geometry
 from clustervet.geometry.geometry import GIVEN, STANDARDISED
-from clustervet.spaces import Space, SparseVectors
+from clustervet.spaces import Space
 
 POOL_SEED = 0
 _IN_VIEW = ("view", "merge", "mend")
@@ -49,7 +49,7 @@ class Named(Clusterer):
                 raise InputError(f"merge must be a number, the log odds; got {self.params['merge']!r}.")
         elif not METHODS[self.name].suits(space):
             others = ", ".join(name for name in NAMES if METHODS[name].suits(space))
-            kind = "sparse data" if isinstance(space, SparseVectors) else "data"
+            kind = "sparse data" if space.is_sparse else "data"
             raise InputError(
                 f"{self.name} cannot cluster this {kind} under the {space.metric} metric. Use one of: {others}."
             )

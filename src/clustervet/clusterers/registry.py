@@ -20,7 +20,7 @@ from clustervet.geometry.axes import winsorised
 from clustervet.geometry.graph import leiden
 from clustervet.inputs.settings import check_count
 from clustervet.kernels.distances import MANHATTAN, SQUARED
-from clustervet.spaces import Space, SparseVectors, Vectors
+from clustervet.spaces import Space, Vectors
 from clustervet.summaries.linkage import LINKAGES, build_tree, suits
 from clustervet.summaries.neighbours import neighbours
 
@@ -53,16 +53,7 @@ def _leading(count: int) -> Callable[[View], Space]:
     return lambda view: Vectors(winsorised(view.points[:, :count]), "euclidean")
 
 
-def _has_centres(space: Space) -> bool:
-    """Under the angular metrics, centres are those of the rows' directions."""
-    return isinstance(space, Vectors) and space.kind != MANHATTAN
-
-
-def _is_dense(space: Space) -> bool:
-    return isinstance(space, Vectors) and not isinstance(space, SparseVectors)
-
-
-def _kmeans(space: Vectors, rng: np.random.Generator, k: int, n_init: int = 10) -> Fit:
+def _kmeans(space: Space, rng: np.random.Generator, k: int, n_init: int = 10) -> Fit:
     return Fit(kmeans(space.features(slice(None)), k, rng, check_count("n_init", n_init)))
 
 
@@ -74,7 +65,7 @@ def _kmedoids(space: Space, rng: np.random.Generator, k: int, n_init: int = 10) 
     return Fit(kmedoids(all_distances(space), k, rng, check_count("n_init", n_init)))
 
 
-def _gmm(space: Vectors, rng: np.random.Generator, k: int, **params: Any) -> Fit:
+def _gmm(space: Space, rng: np.random.Generator, k: int, **params: Any) -> Fit:
     from sklearn.mixture import GaussianMixture
 
     data = space.features(slice(None))
@@ -99,7 +90,7 @@ def _dbscan(space: Space, rng: np.random.Generator, eps: float | None = None, mi
         radius = max(float(np.quantile(reach, _CORE_SHARE)) * (1 + 1e-9), np.finfo(float).tiny)
     else:
         radius = eps / space.distance_unit
-    if not isinstance(space, Vectors):
+    if not space.has_coordinates:
         data, metric = all_distances(space), "precomputed"
     else:
         data, metric = _centred(space), "manhattan" if space.kind == MANHATTAN else "euclidean"
@@ -110,7 +101,7 @@ def _dbscan(space: Space, rng: np.random.Generator, eps: float | None = None, mi
 def _hdbscan(space: Space, rng: np.random.Generator, **params: Any) -> Fit:
     from sklearn.cluster import HDBSCAN
 
-    if isinstance(space, Vectors) and _is_dense(space) and space.kind != SQUARED:
+    if space.has_coordinates and not space.is_sparse and space.kind != SQUARED:
         data, metric = _centred(space), space.metric
     else:
         data, metric = all_distances(space), "precomputed"
@@ -147,24 +138,28 @@ def _robust_single(space: Space, rng: np.random.Generator, k: int, min_samples: 
     return Fit(tree.cut(k), tree)
 
 
-def _projection(space: Vectors, rng: np.random.Generator, oblique: bool = True) -> Fit:
+def _projection(space: Space, rng: np.random.Generator, oblique: bool = True) -> Fit:
     return Fit(best_split(space.features(slice(None)), oblique, rng))
 
 
-def _centred(space: Vectors) -> Any:
+def _centred(space: Space) -> Any:
     """scikit-learn's distances lose digits far from the origin."""
     features = space.features(slice(None))
-    return features - features[0] if _is_dense(space) else features
+    return features if space.is_sparse else features - features[0]
 
 
 def _has_dense_centres(space: Space) -> bool:
-    return _has_centres(space) and _is_dense(space)
+    return space.has_centres and not space.is_sparse
 
 
 METHODS = {
     "leiden": Method(_leiden, ("resolution",), pool=(Settings("resolution", RESOLUTIONS),)),
     "kmeans": Method(
-        _kmeans, ("k", "n_init"), _has_centres, (Settings("k", range(2, 21), {"n_init": 3}),), _leading(32)
+        _kmeans,
+        ("k", "n_init"),
+        lambda space: space.has_centres,
+        (Settings("k", range(2, 21), {"n_init": 3}),),
+        _leading(32),
     ),
     TRIMMED: Method(_trimmed_kmeans, ("k",)),
     "kmedoids": Method(_kmedoids, ("k", "n_init")),

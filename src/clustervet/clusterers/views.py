@@ -9,7 +9,6 @@ from clustervet.arrays import Floats
 from clustervet.inputs.points import as_frame
 from clustervet.runtime.blocks import slices
 from clustervet.spaces import Space
-from clustervet.spaces.others import MatrixSpace, MixedSpace
 from clustervet.summaries.linkage import require_memory
 
 _BYTES_A_PAIR = 48  # the square matrix, and the working copies that clusterers make of it
@@ -32,7 +31,7 @@ def all_distances(space: Space) -> Floats:
 
 def is_encoded(space: Space) -> bool:
     """Whether the space holds codes or distances, and not the user's own numbers."""
-    return isinstance(space, MatrixSpace) or space.metric in ("gower", "hamming")
+    return space.is_precomputed or space.metric in ("gower", "hamming")
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Codebook:
 
     @classmethod
     def of(cls, space: Space, X: Any) -> "Codebook | None":
-        known = isinstance(space, MixedSpace) and is_encoded(space) and not isinstance(X, Space | None)
+        known = space.is_mixed and is_encoded(space) and not isinstance(X, Space | None)
         return cls(X, space.data) if known else None
 
     def decode(self, cells: Floats) -> Any:

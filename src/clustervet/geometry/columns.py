@@ -8,9 +8,8 @@ import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.geometry.axes import principal_axes
-from clustervet.spaces import Space, Vectors, coordinates
+from clustervet.spaces import Space, coordinates
 from clustervet.spaces.base import unit_of
-from clustervet.spaces.others import MixedSpace
 from clustervet.spaces.vectors import ANGULAR, read_dense
 from clustervet.summaries.neighbours import neighbours
 
@@ -35,7 +34,7 @@ class Coordinates(NamedTuple):
 
 def has_columns(space: Space) -> bool:
     """Whether `columns_of` gives the data's own columns, and not an embedding of their distances."""
-    return isinstance(space, Vectors | MixedSpace) or space.metric in _STRETCHING
+    return space.has_coordinates or space.is_mixed or space.metric in _STRETCHING
 
 
 def columns_of(space: Space, rows: Ints) -> Coordinates:
@@ -58,9 +57,9 @@ def _dense(table: Any) -> Floats:
 
 def _reader(space: Space, rows: Ints) -> tuple[Callable[[Ints], Any], Floats]:
     plain = np.ones(space.data.shape[1])
-    if isinstance(space, Vectors):
+    if space.has_coordinates:
         return space.features, plain
-    if not isinstance(space, MixedSpace) or space.metric == "jaccard":
+    if not space.is_mixed or space.metric == "jaccard":
         return lambda some: space.data[some].astype(np.float64), plain
     cells = read_dense(space.data, rows)
     levels = [

@@ -11,7 +11,6 @@ from clustervet.geometry.propagate import halved_squares
 from clustervet.inputs.settings import check_count
 from clustervet.runtime.blocks import in_order, slices
 from clustervet.spaces import Space, Vectors
-from clustervet.spaces.others import MatrixSpace
 from clustervet.spaces.vectors import read_dense
 
 MOST_ROWS = 5000
@@ -136,7 +135,7 @@ def _copies_up_to(weights: Floats) -> Floats:
 def _keys(space: Space) -> Floats:
     """A number for each row, which only equal rows share, and whose order no shift or scaling changes."""
     rows = np.arange(space.n)
-    if isinstance(space, MatrixSpace):  # unequal rows can have equal sums, so none are taken for copies
+    if space.is_precomputed:  # unequal rows can have equal sums, so none are taken for copies
         parts = slices(space.n, 2**22 // space.n)
         sums = np.concatenate([np.sqrt(space.block(rows[part], rows)).sum(axis=1) for part in parts])
         return sums.argsort(kind="stable").argsort().astype(np.float64)

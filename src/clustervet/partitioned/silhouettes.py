@@ -7,7 +7,7 @@ import numpy as np
 from clustervet.arrays import Floats, Ints
 from clustervet.inputs.partition import Partition
 from clustervet.partitioned.stream import Stream
-from clustervet.spaces import Vectors
+from clustervet.spaces import Space
 from clustervet.summaries.distance_sums import DistanceSums
 from clustervet.summaries.sampled import SampledSilhouettes, first_quotas, sample_until
 from clustervet.summaries.scatter import Scatter
@@ -18,7 +18,7 @@ from clustervet.summaries.sweep import block_sums, rectangle
 def means_from_centres(stream: Stream, spread: Scatter, rooted: bool = False) -> Floats:
     """Exact under squared distances. `rooted`, they are the guesses for Euclidean ones."""
 
-    def totals(_: int, space: Vectors, partition: Partition) -> Floats:
+    def totals(_: int, space: Space, partition: Partition) -> Floats:
         return partition.totals(Silhouettes.of(from_centres(space, partition, spread), rooted).values)
 
     return stream.total(totals) / stream.partition.mass
@@ -36,7 +36,7 @@ def sampled_means(
             rng.choice(size, quota, replace=False) for size, quota in zip(whole.sizes, quotas, strict=True)
         ]
 
-        def draw(number: int, space: Vectors, partition: Partition) -> tuple[Floats, Ints]:
+        def draw(number: int, space: Space, partition: Partition) -> tuple[Floats, Ints]:
             local = Partition(partition.codes, partition.names, by_part[number])
             places = (chosen - first for chosen, first in zip(ranks, before[number], strict=True))
             rows = np.concatenate(
@@ -51,7 +51,7 @@ def sampled_means(
             stream.total(lambda _, space, partition: _sums_to(rows, space, partition))[None],
             np.arange(len(rows)),
         )
-        assert isinstance(stream.space, Vectors)
+        assert stream.space is not None
         guess = Silhouettes.of(from_centres(replace(stream.space, data=rows), sample, spread), rooted=True)
         return codes, Silhouettes.of(distance_sums).values - guess.values
 
@@ -62,7 +62,7 @@ def sampled_means(
     return sample_until(whole, tolerance, quotas, np.inf, guessed, errors_of)
 
 
-def _sums_to(rows: Floats, space: Vectors, partition: Partition) -> Floats:
+def _sums_to(rows: Floats, space: Space, partition: Partition) -> Floats:
     """The sum of distances from each cluster's members in one partition to each of the sampled `rows`."""
     codes, k = np.append(np.full(len(rows), -1), partition.codes), partition.k
     both = replace(space, data=np.vstack((rows, space.data)))

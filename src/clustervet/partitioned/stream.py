@@ -15,7 +15,7 @@ from clustervet.inputs.points import as_points
 from clustervet.inputs.rows import check_aligned
 from clustervet.partitioned.features import parts_without_labels
 from clustervet.partitioned.parts import aligned_parts, map_parts, sum_parts
-from clustervet.spaces import Metric, Space, Vectors, as_space
+from clustervet.spaces import Metric, Space, as_space
 from clustervet.summaries.centres import DenseCentres
 from clustervet.summaries.contingency import Contingency, contingency
 from clustervet.summaries.scatter import Scatter, scatter_around
@@ -82,11 +82,11 @@ class Stream:
         ]
         return np.array(counts, np.int64)[:, 1:]
 
-    def map(self, function: Callable[[int, Vectors, Partition], T]) -> list[T]:
+    def map(self, function: Callable[[int, Space, Partition], T]) -> list[T]:
         """`function(number, space, partition)` for each partition, whose clusters have their overall sizes."""
         return map_parts(self._on_pieces(function), self._parts)
 
-    def total(self, function: Callable[[int, Vectors, Partition], Floats]) -> Floats:
+    def total(self, function: Callable[[int, Space, Partition], Floats]) -> Floats:
         """The sum of `map`."""
         return sum_parts(self._on_pieces(function), self._parts)
 
@@ -98,9 +98,9 @@ class Stream:
 
         return scatter_around(DenseCentres.of(parts, self.partition.k), parts, self.partition.mass)
 
-    def _on_pieces(self, function: Callable[[int, Vectors, Partition], T]) -> Callable[..., T]:
+    def _on_pieces(self, function: Callable[[int, Space, Partition], T]) -> Callable[..., T]:
         space, whole, codes = self.space, self.partition, self._codes
-        assert isinstance(space, Vectors)
+        assert space is not None
 
         def run(number: int, X: Any, labels: Any, truth: Any = None) -> T:
             slots, first, names = as_labels(labels)

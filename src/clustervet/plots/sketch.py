@@ -10,7 +10,7 @@ from clustervet.arrays import Floats, Ints
 from clustervet.display import as_text
 from clustervet.inputs.embedding import Embedding
 from clustervet.inputs.partition import Partition
-from clustervet.spaces import Space, Vectors, coordinates
+from clustervet.spaces import Space, coordinates
 from clustervet.spaces.vectors import ANGULAR, read_dense
 
 _POINTS = 3000
@@ -46,7 +46,7 @@ class Sketch:
     def is_plane(self) -> bool:
         """Whether the data have two columns, which can be drawn as they are."""
         space = self.space
-        plain = isinstance(space, Vectors) and space.metric not in ANGULAR
+        plain = space.has_coordinates and space.metric not in ANGULAR
         return (
             plain and space.data.shape[1] == 2 and space.unit < 1e300
         )  # matplotlib's margins would overflow

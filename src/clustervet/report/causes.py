@@ -15,7 +15,6 @@ from clustervet.inputs.partition import Partition
 from clustervet.inputs.points import is_sparse
 from clustervet.report.subject import Subject
 from clustervet.spaces import as_space
-from clustervet.spaces.others import MixedSpace
 from clustervet.spaces.vectors import read_dense
 from clustervet.summaries.moments import Moments, over
 from clustervet.summaries.neighbours import neighbours
@@ -153,7 +152,7 @@ def skew(subject: Subject, rows: Ints) -> Skew | None:
 def category_share(geometry: Geometry) -> float | None:
     """Under Gower's metric, the part of the mean distance that comes from categories, if numbers are there too."""
     space = geometry.space
-    if not isinstance(space, MixedSpace) or all(space.nominal) or not any(space.nominal):
+    if all(space.nominal) or not any(space.nominal):
         return None
     first, second = space.data[geometry.rows], space.data[np.roll(geometry.rows, 1)]
     parts = np.nansum(np.minimum(np.abs(first - second), 1), axis=0) * space.weights

@@ -15,8 +15,7 @@ from clustervet.errors import InputError, Undefined
 from clustervet.indices import Index, select
 from clustervet.indices.pairwise import pooled
 from clustervet.indices.registry import Kind
-from clustervet.spaces import Space, SparseVectors
-from clustervet.spaces.others import FunctionSpace, MatrixSpace
+from clustervet.spaces import Space
 
 TOLERANCE = 0.005
 _FIELDS = ("scores", "reasons", "intervals")
@@ -67,13 +66,7 @@ def _needs_every_pair(index: Index) -> bool:
 
 def _exact_limit(space: Space) -> float:
     """The most rows whose every pair is visited in a few seconds."""
-    if isinstance(space, MatrixSpace):
-        return math.inf  # the distances are there already
-    if isinstance(space, FunctionSpace):
-        return _EXACT_UP_TO / (30 if space.metric.endswith("()") else 6)
-    if isinstance(space, SparseVectors):
-        return _EXACT_UP_TO / 3
-    return float(_EXACT_UP_TO / math.sqrt(max(1, (48 + space.pair_cost) / 64)))
+    return _EXACT_UP_TO / math.sqrt(space.pair_cost) if space.pair_cost else math.inf
 
 
 def _guarded(case: Case, index: Index) -> dict[str, Any]:

@@ -5,14 +5,13 @@ from clustervet.spaces.choose import Gower, Metric, as_space
 from clustervet.spaces.embedding import coordinates
 from clustervet.spaces.features import features_beside, without_labels
 from clustervet.spaces.series import DTW
-from clustervet.spaces.vectors import SparseVectors, Vectors
+from clustervet.spaces.vectors import Vectors
 
 __all__ = [
     "DTW",
     "Gower",
     "Metric",
     "Space",
-    "SparseVectors",
     "Vectors",
     "as_space",
     "coordinates",

@@ -1,11 +1,13 @@
 """What every space offers."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+import numpy as np
+
 from clustervet.arrays import Floats, Ints
-from clustervet.kernels.distances import Operands, distances
+from clustervet.kernels.distances import EUCLIDEAN, GIVEN, SQUARED, Operands, distances
 
 
 def unit_of(magnitude: float) -> float:
@@ -13,18 +15,26 @@ def unit_of(magnitude: float) -> float:
     return 1.0 if 1e-30 < magnitude < 1e30 or not magnitude else 2.0 ** (math.frexp(magnitude)[1] - 1)
 
 
+def cost_of(differences: float) -> float:
+    """The `pair_cost` of a compiled distance. Its root and its sums take as long as 48 differences."""
+    return max(1, (48 + differences) / 64)
+
+
 @dataclass(frozen=True, eq=False)
 class Space:
     """Checked rows under one metric.
 
     Data whose squares would overflow or vanish are divided by `unit`, a power of two, as they are read.
-    It is 1 for all other data.
+    It is 1 for all other data. Under a metric for mixed tables, `nominal` marks the columns of categories, and
+    `weights` says what each column counts; otherwise both are empty.
     """
 
     data: Any
     metric: str
     columns: list[Any] | None = None
     unit: float = 1.0
+    nominal: list[bool] = field(default_factory=list, kw_only=True)
+    weights: Floats = field(default_factory=lambda: np.empty(0), kw_only=True)
 
     @property
     def n(self) -> int:
@@ -51,9 +61,44 @@ class Space:
         return self.has_features
 
     @property
+    def kind(self) -> int:
+        """How distances follow from `features`, as the kernels name it. `GIVEN` if they do not."""
+        return GIVEN
+
+    @property
+    def has_coordinates(self) -> bool:
+        """Whether `features` can be read."""
+        return self.kind != GIVEN
+
+    @property
+    def has_centres(self) -> bool:
+        """Whether the mean of `features` is a cluster's centre. Under the angular metrics, it is that of directions."""
+        return self.kind in (EUCLIDEAN, SQUARED)
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether `features` are sparse."""
+        return False
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether each column is compared by its type, and `data` holds codes for categories."""
+        return bool(self.nominal)
+
+    @property
+    def is_precomputed(self) -> bool:
+        """Whether the distances are stored, and nothing else is known of the rows."""
+        return False
+
+    @property
+    def width(self) -> int:
+        """The numbers stored for a row, on average."""
+        return int(self.data.shape[1])
+
+    @property
     def pair_cost(self) -> float:
-        """About how many differences make up one distance."""
-        return float(self.data.shape[1])
+        """About how long a distance takes, against one between rows of a few columns."""
+        return cost_of(self.width)
 
     @property
     def block_side(self) -> int:
@@ -64,6 +109,14 @@ class Space:
     def reads_along_rows(self) -> bool:
         """Whether distances are stored, so that reading each twice in order beats reading it once at random."""
         return False
+
+    def features(self, rows: Ints | slice, dtype: Any = np.float64) -> Any:
+        """The coordinates of `rows`, in which the metric is (squared) Euclidean or Manhattan. Read only."""
+        raise NotImplementedError
+
+    def in_place(self, rows: Ints) -> tuple[Floats, Ints]:
+        """Dense `features` for the kernels, and where `rows` are in them: the data themselves, if they will do."""
+        raise NotImplementedError
 
     def operands(self, rows: Ints, cols: Ints) -> Operands:
         """The block between `rows` and `cols`, as the kernels take it."""

@@ -7,7 +7,6 @@ from clustervet.kernels.distances import SQUARED
 from clustervet.runtime.blocks import slices
 from clustervet.runtime.libraries import single_blas_thread
 from clustervet.spaces.base import Space
-from clustervet.spaces.vectors import Vectors
 
 _LANDMARKS = 400
 _WARPED = 0.005  # the most negative eigenvalue, against the largest, of distances that are not Euclidean
@@ -21,9 +20,7 @@ def coordinates(space: Space, dims: int) -> Floats:
     cosine, correlation, Gower, Hamming and Jaccard distances are embedded by their square roots, which are
     Euclidean or nearly so.
     """
-    rooted = space.metric in ("gower", "hamming", "jaccard") or (
-        isinstance(space, Vectors) and space.kind == SQUARED
-    )
+    rooted = space.metric in ("gower", "hamming", "jaccard") or (space.kind == SQUARED)
     rows = np.arange(space.n)
     landmarks = np.linspace(0, space.n - 1, min(space.n, _LANDMARKS)).astype(np.intp)
 

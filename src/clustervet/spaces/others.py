@@ -22,9 +22,6 @@ class MixedSpace(Space):
     binary and a column counts only if either row has it.
     """
 
-    weights: Floats
-    nominal: list[bool]
-
     @property
     def block_side(self) -> int:
         return super().block_side if isinstance(self.data, np.ndarray) else 1024
@@ -56,6 +53,14 @@ class MatrixSpace(Space):
         return False
 
     @property
+    def is_precomputed(self) -> bool:
+        return True
+
+    @property
+    def pair_cost(self) -> float:
+        return 0.0
+
+    @property
     def block_side(self) -> int:
         return 1024
 
@@ -76,6 +81,10 @@ class FunctionSpace(Space):
 
     between: Callable[[Floats, Floats], Floats]
     side: int = 512
+
+    @property
+    def pair_cost(self) -> float:
+        return 900.0 if self.metric.endswith("()") else 36.0  # a function in Python, or one of SciPy's
 
     @property
     def block_side(self) -> int:

@@ -11,7 +11,7 @@ from clustervet.inputs.series import as_series
 from clustervet.inputs.settings import check_count
 from clustervet.kernels import distances as kernels
 from clustervet.kernels.warping import warped_distances
-from clustervet.spaces.base import Space, unit_of
+from clustervet.spaces.base import Space, cost_of, unit_of
 
 
 @dataclass(frozen=True)
@@ -67,13 +67,17 @@ class SeriesSpace(Space):
         return False
 
     @property
+    def _differences(self) -> int:
+        times = self.width // self.channels
+        return self.width * (times if self.band is None else min(2 * self.band + 1, times))
+
+    @property
     def pair_cost(self) -> float:
-        times = self.data.shape[1] // self.channels
-        return float(self.data.shape[1] * (times if self.band is None else min(2 * self.band + 1, times)))
+        return cost_of(self._differences)
 
     @property
     def block_side(self) -> int:
-        return min(max(math.isqrt(int(2**27 / self.pair_cost)), 16), 512)
+        return min(max(math.isqrt(2**27 // self._differences), 16), 512)
 
     def operands(self, rows: Ints, cols: Ints) -> kernels.Operands:
         left, right = (self._series(side) / self.unit for side in (rows, cols))

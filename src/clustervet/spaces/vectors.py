@@ -36,13 +36,7 @@ class Vectors(Space):
     def kind(self) -> int:
         return KINDS[self.metric]
 
-    @property
-    def width(self) -> int:
-        """The numbers stored for a row, on average."""
-        return int(self.data.shape[1])
-
     def features(self, rows: Ints | slice, dtype: Any = np.float64) -> Any:
-        """The coordinates of `rows`, in which the metric is (squared) Euclidean or Manhattan. Read only."""
         values = read_dense(self.data, rows, np.float64 if self.metric in ANGULAR else dtype)
         if self.unit != 1:  # a direction has no unit, so there each row takes its own
             values = values / (
@@ -72,7 +66,6 @@ class Vectors(Space):
         return by_product(*self._sides(rows, cols), self.kind == kernels.EUCLIDEAN)
 
     def in_place(self, rows: Ints) -> tuple[Floats, Ints]:
-        """A table for the kernels, and where `rows` are in it: the data themselves, if they can be read as they are."""
         dtype = np.float32 if self.single else np.float64
         if self.unit == 1 and self.metric not in ANGULAR and _is_plain(self.data, dtype):
             return kernels.read_only(self.data), rows
@@ -86,6 +79,14 @@ class Vectors(Space):
 @dataclass(frozen=True, eq=False)
 class SparseVectors(Vectors):
     """Rows that are mostly zeros, and stay sparse."""
+
+    @property
+    def is_sparse(self) -> bool:
+        return True
+
+    @property
+    def pair_cost(self) -> float:
+        return 9.0
 
     @property
     def block_side(self) -> int:

@@ -11,7 +11,7 @@ from clustervet.inputs.memberships import Memberships
 from clustervet.inputs.partition import Partition
 from clustervet.kernels.distances import SQUARED, distances, operands
 from clustervet.runtime.blocks import in_order, slices
-from clustervet.spaces import Space, Vectors
+from clustervet.spaces import Space
 
 _LISTED = 10  # of the least certain rows
 
@@ -56,7 +56,7 @@ def least_certain(memberships: Memberships, certainty: Certainty) -> Table:
 
 
 def fuzzy_scatter(space: Space, partition: Partition, memberships: Memberships) -> FuzzyScatter:
-    if not isinstance(space, Vectors):
+    if not space.has_coordinates:
         raise Undefined(f"cluster centres have no meaning under the {space.metric} metric")
     weights = memberships.shares**2 * (partition.row_weights * (partition.codes >= 0))[:, None]
     weights = weights[:, weights.any(axis=0)]  # a cluster with no share in any row has no centre

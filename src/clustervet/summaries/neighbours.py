@@ -9,7 +9,7 @@ from clustervet.inputs.partition import Partition
 from clustervet.kernels.distances import MANHATTAN, SQUARED
 from clustervet.kernels.graphs import keep_nearest
 from clustervet.runtime.blocks import in_order, slices
-from clustervet.spaces import Space, SparseVectors, Vectors
+from clustervet.spaces import Space
 from clustervet.spaces.scanning import batches, scan
 
 NEIGHBOURS = 10
@@ -32,8 +32,8 @@ def neighbours(space: Space, k: int, rows: Ints | None = None, among: Ints | Non
     """
     rows = np.arange(space.n) if rows is None else rows
     among = np.arange(space.n) if among is None else among
-    narrow = not isinstance(space, SparseVectors) and space.data.shape[1] <= _TREE_COLUMNS
-    if isinstance(space, Vectors) and narrow and min(len(rows), len(among)) > 1000:
+    narrow = not space.is_sparse and space.data.shape[1] <= _TREE_COLUMNS
+    if space.has_coordinates and narrow and min(len(rows), len(among)) > 1000:
         return _by_tree(space, k, rows, among)
 
     def of(some: Ints) -> Neighbours:
@@ -82,7 +82,7 @@ def _foreign_share(space: Space, partition: Partition, rows: Ints, radii: Floats
     return np.asarray(foreign / tied)
 
 
-def _by_tree(space: Vectors, k: int, rows: Ints, among: Ints) -> Neighbours:
+def _by_tree(space: Space, k: int, rows: Ints, among: Ints) -> Neighbours:
     from scipy.spatial import KDTree
 
     tree = KDTree(space.features(among))

@@ -11,7 +11,7 @@ from clustervet.inputs.partition import Partition
 from clustervet.kernels.distances import EUCLIDEAN
 from clustervet.runtime.blocks import in_order, slices
 from clustervet.runtime.libraries import single_blas_thread
-from clustervet.spaces import Space, SparseVectors, Vectors
+from clustervet.spaces import Space
 from clustervet.summaries.distance_sums import DistanceSums
 from clustervet.summaries.shapes import Shapes
 from clustervet.summaries.sweep import Block, rectangle, sweep, triangle
@@ -25,7 +25,7 @@ def pruned_sweep(space: Space, distance_sums: DistanceSums, sample: Ints | None 
     partition = distance_sums.partition
     points = partition.order if sample is None else sample
     n, k = len(partition.order), partition.k
-    if not isinstance(space, Vectors) or isinstance(space, SparseVectors) or space.kind != EUCLIDEAN:
+    if space.kind != EUCLIDEAN or space.is_sparse:
         return False
     # Bounding a cluster and handing out its blocks has a fixed cost, which its pairs must outweigh.
     if k < 4 or n < max(100 * k, _FEWEST_ROWS) or n * len(points) * (8 + space.data.shape[1]) < 5e7 * k:
@@ -34,7 +34,7 @@ def pruned_sweep(space: Space, distance_sums: DistanceSums, sample: Ints | None 
 
 
 @single_blas_thread()
-def visit_nearest(space: Vectors, distance_sums: DistanceSums, points: Ints) -> bool:
+def visit_nearest(space: Space, distance_sums: DistanceSums, points: Ints) -> bool:
     """Fill the sums for `points`, unless a probe shows that too few clusters can be skipped."""
     partition = distance_sums.partition
     whole, shapes = len(points) == len(partition.order), Shapes.of(space, partition)

@@ -12,7 +12,7 @@ import numpy as np
 from clustervet.arrays import Bools, Floats, Ints
 from clustervet.inputs.partition import Partition
 from clustervet.kernels.distances import EUCLIDEAN
-from clustervet.spaces import Space, Vectors
+from clustervet.spaces import Space
 from clustervet.summaries.distance_sums import DistanceSums
 from clustervet.summaries.pruning import pruned_sweep
 from clustervet.summaries.scatter import scatter
@@ -41,13 +41,13 @@ def sampled_silhouettes(
     space: Space, partition: Partition, tolerance: float, rng: np.random.Generator
 ) -> SampledSilhouettes | None:
     """Estimate to within `tolerance`. None if the exact value costs no more."""
-    guessable = isinstance(space, Vectors) and space.kind == EUCLIDEAN
+    guessable = space.kind == EUCLIDEAN
     quotas = first_quotas(partition, tolerance, guessable)
     most = _EXACT_FROM * partition.sizes.sum()
     if is_linear(space, partition) or quotas.sum() > most:
         return None
     guess = None
-    if isinstance(space, Vectors) and guessable:
+    if guessable:
         guess = Silhouettes.of(from_centres(space, partition, scatter(space, partition)), rooted=True)
     start = np.zeros(space.n) if guess is None else guess.values
     distance_sums, turns = DistanceSums(partition), _turns(partition, rng)

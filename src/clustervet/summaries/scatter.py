@@ -10,9 +10,8 @@ import numpy as np
 from clustervet.arrays import Floats, Ints
 from clustervet.errors import Undefined
 from clustervet.inputs.partition import Partition
-from clustervet.kernels.distances import MANHATTAN
 from clustervet.runtime.blocks import in_order, slices
-from clustervet.spaces import Space, SparseVectors, Vectors
+from clustervet.spaces import Space
 from clustervet.summaries.centres import DenseCentres, Parts, SparseCentres
 
 T = TypeVar("T")
@@ -54,9 +53,9 @@ class CentreGaps(NamedTuple):
 
 
 def scatter(space: Space, partition: Partition) -> Scatter:
-    if not isinstance(space, Vectors) or space.kind == MANHATTAN:
+    if not space.has_centres:
         raise Undefined(f"cluster centres have no meaning under the {space.metric} metric")
-    sparse = isinstance(space, SparseVectors)
+    sparse = space.is_sparse
     step = space.block_side if sparse else max(2**20 // space.data.shape[1], 2 * partition.k)
     codes, weights = partition.codes, partition.row_weights
 

@@ -14,7 +14,7 @@ from clustervet.arrays import Floats, Ints
 from clustervet.inputs.partition import Partition
 from clustervet.kernels.bounds import bound_means, shrink
 from clustervet.runtime.blocks import in_order, slices
-from clustervet.spaces import Vectors
+from clustervet.spaces import Space
 from clustervet.summaries.centres import DenseCentres
 from clustervet.summaries.scatter import scatter
 
@@ -37,7 +37,7 @@ class Alternatives(NamedTuple):
 class Shapes:
     """`vectors` and `moments` are as `bound_means` takes them: in `unit`, and from the centre of all rows."""
 
-    space: Vectors
+    space: Space
     partition: Partition
     centres: DenseCentres
     unit: float
@@ -46,7 +46,7 @@ class Shapes:
     moments: Floats
 
     @classmethod
-    def of(cls, space: Vectors, partition: Partition) -> "Shapes":
+    def of(cls, space: Space, partition: Partition) -> "Shapes":
         spread, (n, k), width = (
             scatter(space, partition),
             (len(partition.order), partition.k),
@@ -88,7 +88,7 @@ class Shapes:
 
 
 def _shrunk(
-    space: Vectors, rows: Ints, centres: DenseCentres, centre: int, scales: Floats
+    space: Space, rows: Ints, centres: DenseCentres, centre: int, scales: Floats
 ) -> tuple[Floats, Floats]:
     out, squares = np.empty((len(rows), space.data.shape[1]), np.float32), np.empty(len(rows))
     shrink(*space.in_place(rows), centres.anchors[centre], centres.offsets[centre], scales, out, squares)
@@ -96,7 +96,7 @@ def _shrunk(
 
 
 def _shape(
-    space: Vectors,
+    space: Space,
     partition: Partition,
     centres: DenseCentres,
     cluster: int,

@@ -10,7 +10,7 @@ from clustervet.inputs.partition import Partition
 from clustervet.kernels.distances import MANHATTAN, SQUARED
 from clustervet.kernels.tally import add_column_sums
 from clustervet.runtime.blocks import in_order, slices
-from clustervet.spaces import Space, Vectors
+from clustervet.spaces import Space
 from clustervet.summaries.distance_sums import DistanceSums
 from clustervet.summaries.pruning import pruned_sweep
 from clustervet.summaries.scatter import Scatter, scatter
@@ -40,7 +40,7 @@ class Silhouettes:
 
 
 def silhouettes(space: Space, partition: Partition) -> Silhouettes:
-    if isinstance(space, Vectors) and is_linear(space, partition):
+    if is_linear(space, partition):
         if space.kind == MANHATTAN:
             return Silhouettes.of(_from_sorted_columns(space, partition))
         return Silhouettes.of(from_centres(space, partition, scatter(space, partition)))
@@ -59,14 +59,12 @@ def silhouette_means(silhouettes: Silhouettes, partition: Partition) -> Floats:
 
 def is_linear(space: Space, partition: Partition) -> bool:
     """Whether the exact silhouette takes time linear in the rows, for a given number of clusters."""
-    if not isinstance(space, Vectors):
-        return False
     if space.kind == MANHATTAN:
-        return isinstance(space.data, np.ndarray) and space.n > 4000 + 100 * partition.k
+        return not space.is_sparse and space.n > 4000 + 100 * partition.k
     return space.kind == SQUARED and space.n > 8 * partition.k
 
 
-def from_centres(space: Vectors, partition: Partition, spread: Scatter) -> DistanceSums:
+def from_centres(space: Space, partition: Partition, spread: Scatter) -> DistanceSums:
     """Sums of squared distances, which follow from the clusters' centres and scatter."""
     distance_sums, parts = (
         DistanceSums(partition),
@@ -78,7 +76,7 @@ def from_centres(space: Vectors, partition: Partition, spread: Scatter) -> Dista
     return distance_sums
 
 
-def _from_sorted_columns(space: Vectors, partition: Partition) -> DistanceSums:
+def _from_sorted_columns(space: Space, partition: Partition) -> DistanceSums:
     """Sums of Manhattan distances, which add up column by column."""
     distance_sums = DistanceSums(partition)
 

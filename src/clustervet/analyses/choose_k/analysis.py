@@ -37,7 +37,7 @@ from clustervet.geometry import MOST_ROWS, Geometry, by_size
 from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.preparation import Scaled
 from clustervet.inputs.settings import as_generator, check_count
-from clustervet.spaces import Metric, Space, SparseVectors, as_space
+from clustervet.spaces import Metric, Space, as_space
 
 _GRAPH_ROWS = 100_000  # up to which a resolution is tried on all rows, as the user will run it
 _CROWDED = 20  # sampled rows a cluster, below which more clusters may have gone unseen
@@ -286,7 +286,7 @@ def _references(gap: bool | int | None, given: bool, parameter: str, space: Spac
     """How many reference tables the gap statistic draws: 0 to leave it out."""
     possible = parameter == "k" and space.metric in ("euclidean", "sqeuclidean")
     if gap is None:
-        return REFERENCES if given and possible and not isinstance(space, SparseVectors) else 0
+        return REFERENCES if given and possible and not space.is_sparse else 0
     if gap and not possible:
         raise InputError("The gap statistic needs a sweep over k and the Euclidean metric. Leave gap out.")
     return REFERENCES if gap is True else check_count("gap", gap, 2) if gap else 0

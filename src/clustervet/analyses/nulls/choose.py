@@ -16,8 +16,7 @@ from clustervet.arrays import Floats
 from clustervet.errors import InputError
 from clustervet.geometry import some_rows
 from clustervet.inputs.points import is_sparse
-from clustervet.spaces import Metric, Space, SparseVectors, Vectors, as_space, coordinates
-from clustervet.spaces.others import MatrixSpace, MixedSpace
+from clustervet.spaces import Metric, Space, Vectors, as_space, coordinates
 from clustervet.spaces.places import directions, places_of
 from clustervet.spaces.vectors import ANGULAR, read_dense
 
@@ -41,7 +40,7 @@ def plausible_nulls(space: Space) -> tuple[str, ...]:
     """The nulls that a safe test must beat. Only the copula keeps to the values that any metric allows."""
     if not space.has_distances:
         return ("degrees",)
-    return ("gaussian", "copula") if isinstance(space, Vectors) else ("copula",)
+    return ("gaussian", "copula") if space.has_coordinates else ("copula",)
 
 
 def as_null(name: str, space: Space, bounds: Any = None, *, same_spread: bool = False) -> Null:
@@ -55,19 +54,17 @@ def as_null(name: str, space: Space, bounds: Any = None, *, same_spread: bool = 
         return lambda rng: replace(space, data=rewire(rng))
     if space.metric == "haversine" and bounds is None:
         return _of_places(name, space)
-    if isinstance(space, MixedSpace):
+    if space.is_mixed:
         return _of_mixed(name, space)
-    if name == "shuffle" and isinstance(space, SparseVectors):
+    if name == "shuffle" and space.is_sparse:
         return partial(_shuffled_sparse, space)
     table = read_dense(space.data, slice(None)) / space.unit
-    like = (
-        Vectors(table, space.metric, space.columns, space.unit) if isinstance(space, SparseVectors) else space
-    )
+    like = Vectors(table, space.metric, space.columns, space.unit) if space.is_sparse else space
     if name == "uniform":
         draw = models.uniform(table, None if bounds is None else _as_bounds(bounds, space))
     else:
         draw = _MODELS[name](table)
-    if same_spread and name not in ("uniform", "shuffle") and isinstance(space, Vectors):
+    if same_spread and name not in ("uniform", "shuffle") and space.has_coordinates:
         draw = models.same_spread(table, draw)
     if name == "shuffle" and space.metric in ANGULAR:  # a row can come out with no direction
         return lambda rng: as_space(draw(rng), space.metric)
@@ -109,12 +106,12 @@ def _check(name: str, space: Space) -> None:
         raise InputError(f'The null named "degrees" is that of metric="graph", and its only one. Or {own}.')
     if name == "degrees":
         return
-    if isinstance(space, MatrixSpace):
+    if space.is_precomputed:
         raise InputError(
             f"Precomputed distances do not say what null data would be. Give the columns, or {own}."
         )
     ragged = space.metric == "dtw" and np.isnan(space.data).any()
-    if (ragged or isinstance(space, MixedSpace)) and name not in _FOR_ANY_COLUMNS:
+    if (ragged or space.is_mixed) and name not in _FOR_ANY_COLUMNS:
         raise InputError(
             f'The {name} null has no meaning under the {space.metric} metric. Use null="copula" or "shuffle".'
         )
@@ -125,7 +122,7 @@ def _check(name: str, space: Space) -> None:
         )
 
 
-def _shuffled_sparse(space: SparseVectors, rng: np.random.Generator) -> Space:
+def _shuffled_sparse(space: Space, rng: np.random.Generator) -> Space:
     return replace(space, data=shuffled_sparse(space.data, rng, fill_rows=space.metric in ANGULAR))
 
 
@@ -138,7 +135,7 @@ def _of_places(name: str, space: Space) -> Null:
     return lambda rng: replace(space, data=places_of(directions(draw(rng)) @ axes.T))
 
 
-def _of_mixed(name: str, space: MixedSpace) -> Null:
+def _of_mixed(name: str, space: Space) -> Null:
     table = read_dense(space.data, slice(None))
     if name == "shuffle":
         shuffle = models.shuffled(table)
@@ -156,7 +153,7 @@ def _of_mixed(name: str, space: MixedSpace) -> Null:
     return draw
 
 
-def _rank_categories(space: MixedSpace, table: Floats) -> tuple[Floats, dict[int, Floats]]:
+def _rank_categories(space: Space, table: Floats) -> tuple[Floats, dict[int, Floats]]:
     """Categories have no order, so they take that of their rows along the first principal coordinate.
 
     Returns the table with ranks for codes, and each nominal column's codes in that order.

@@ -9,9 +9,7 @@ from clustervet.analyses.recheck.thresholds import LEVEL_OTHER, SMALL_SHIFT
 from clustervet.arrays import Floats, Ints
 from clustervet.geometry import FEWEST_ROWS
 from clustervet.inputs.points import as_floats, is_numeric, is_sparse
-from clustervet.spaces import Vectors
 from clustervet.spaces.base import unit_of
-from clustervet.spaces.others import MixedSpace
 
 _MOST_ROWS = 5000  # of a cluster in each period, which give a shift to within 0.04
 _LEVELS = 32  # the commonest of a category
@@ -34,8 +32,7 @@ class Movement:
     def __init__(self, periods: Periods, k: int) -> None:
         self.periods, self.space, self.k = periods, periods.space, k
         space = self.space
-        nominal = space.nominal if isinstance(space, MixedSpace) else []
-        self.levels = {j: _level_rows(space.data[:, j]) for j in np.flatnonzero(nominal).tolist()}
+        self.levels = {j: _level_rows(space.data[:, j]) for j in np.flatnonzero(space.nominal).tolist()}
         self.numeric = np.setdiff1d(np.arange(space.data.shape[1]), list(self.levels))
         self.indicators = [(j, row) for j, rows in self.levels.items() for row in rows.tolist()]
 
@@ -63,10 +60,10 @@ class Movement:
 
     def _read(self, rows: Ints) -> Any:
         space = self.space
-        if isinstance(space, Vectors):
+        if space.has_coordinates:
             return space.features(rows)
         cells = space.data[rows].astype(np.float64)
-        if not isinstance(space, MixedSpace):
+        if not space.is_mixed:
             return cells / unit_of(float(abs(space.data).max()))
         if is_sparse(cells):
             return cells

@@ -14,7 +14,6 @@ from clustervet.geometry.sample import Sample
 from clustervet.inputs.points import as_frame, as_points, is_numeric, is_sparse
 from clustervet.inputs.preparation import prepared
 from clustervet.spaces import Metric, Space, as_space
-from clustervet.spaces.others import MixedSpace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -229,7 +228,7 @@ def _space_of(table: Any, old: Any, new: Any, metric: Metric) -> Space:
         except InputError as own:
             raise _about("X_new", own) from None
         raise InputError(f"With X_new below X: {error}") from None
-    if not isinstance(space, MixedSpace) or space.metric != "gower":
+    if space.metric != "gower":
         return space
     # Gower's ranges are those of the old rows, or one extreme new row would silence a column.
     cells = space.data[: old.shape[0]]

@@ -16,7 +16,6 @@ from clustervet.arrays import Array, Bools, Floats, Ints
 from clustervet.inputs.partition import Partition
 from clustervet.kernels.distances import SQUARED
 from clustervet.kernels.votes import count_votes
-from clustervet.spaces import Vectors
 from clustervet.summaries.neighbours import NEIGHBOURS, Neighbours
 
 _PROBES = 256  # old rows, among which the usual distance is measured
@@ -90,6 +89,6 @@ def _reach(periods: Periods, codes: Ints) -> Callable[[float], float]:
     space, rows = periods.space, periods.shuffled[0][:_PROBES]
     distances = space.block(rows, rows)
     inside = distances[(codes[rows, None] == codes[rows]) & (distances > 0)]
-    power = 2 if isinstance(space, Vectors) and space.kind == SQUARED else 1
+    power = 2 if space.kind == SQUARED else 1
     usual = float(np.median(inside)) if len(inside) else _TINY
     return lambda multiple: usual * multiple**power

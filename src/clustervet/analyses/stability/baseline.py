@@ -13,7 +13,7 @@ from clustervet.arrays import Floats, Ints
 from clustervet.clusterers import Clusterer
 from clustervet.clusterers.views import all_distances
 from clustervet.runtime.replicates import replicates
-from clustervet.spaces import Space, SparseVectors, Vectors, coordinates
+from clustervet.spaces import Space, Vectors, coordinates
 from clustervet.spaces.others import MatrixSpace
 
 _REFITS, _MOST_REFITS = 3, 20
@@ -66,12 +66,12 @@ def _is_flawless(mean: Recovery) -> bool:
 
 def _null(space: Space, notes: list[str]) -> Null:
     """The copula; for distances alone and for very wide sparse data, the nearest thing that they allow."""
-    if isinstance(space, SparseVectors) and space.data.shape[1] > _WIDEST_DENSE:
+    if space.is_sparse and space.data.shape[1] > _WIDEST_DENSE:
         notes.append("The baseline shuffles each sparse column, and so is low if the columns are correlated.")
         return as_null("shuffle", space)
-    if not isinstance(space, MatrixSpace):
+    if not space.is_precomputed:
         return as_null("copula", space, same_spread=True)
     notes.append("The baseline is drawn in the principal coordinates of the distances.")
     draw = as_null("copula", Vectors(coordinates(space, _DIMENSIONS), "euclidean"), same_spread=True)
-    like = replace(space, size=space.n, rows=np.arange(space.n))
+    like = MatrixSpace(None, space.metric, unit=space.unit, size=space.n, rows=np.arange(space.n))
     return lambda rng: replace(like, data=all_distances(draw(rng)) * like.unit)
