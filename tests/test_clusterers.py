@@ -13,6 +13,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 import clustervet as cv
 from benchmarks.families import blobs, moons, off_the_top, one_column, rings, unequal_units
 from clustervet.clusterers import NAMES, as_clusterer, kmeans
+from clustervet.clusterers.centres import _GRAMS, kmeans_in
 from clustervet.spaces import as_space
 
 X, TRUTH = blobs(np.random.default_rng(0), 150, 4, apart=15)
@@ -114,6 +115,14 @@ def test_kmeans_is_no_worse_than_scikit_learn(n, width, k):
 def test_kmeans_gives_sparse_rows_the_labels_of_dense_ones():
     table = sparse.random_array((201, 90), density=0.05, format="csr", rng=0)
     assert rand(kmeans(table, 4, 0), kmeans(table.toarray(), 4, 0)) == 1
+
+
+@pytest.mark.parametrize(("rows", "k"), [(61, 2), (203, 7)])
+def test_kmeans_gives_wide_rows_the_same_labels_by_their_gram_matrix(rows, k):
+    table = np.random.default_rng(0).normal(size=(rows, 300)) + 1e6
+    space = as_space(table)
+    assert rand(kmeans_in(space, k, 0, 10), kmeans(table, k, 0)) == 1
+    assert space in _GRAMS
 
 
 @pytest.mark.parametrize("name", ["kmeans", "kmedoids"])

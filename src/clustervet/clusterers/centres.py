@@ -2,14 +2,19 @@
 
 import math
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from clustervet.arrays import Floats, Ints, Seed
-from clustervet.kernels.kmeans import GROUP, TILE, Rows, descend, seed
+from clustervet.kernels.kmeans import GROUP, SPARSE, TILE, Rows, descend, seed
 from clustervet.runtime.blocks import in_order, slices
+from clustervet.runtime.libraries import single_blas_thread
+from clustervet.spaces import Space
 
 _WORK_A_TASK = 2**20  # rows x columns x clusters x starts: less is not worth a thread
+_GRAM_FROM, _GRAM_UP_TO = 100, 5000  # columns; and rows, whose Gram matrix then takes 200 MB
+_GRAMS: WeakKeyDictionary[Space, tuple[Rows, Floats]] = WeakKeyDictionary()  # a sweep fits one space at many k
 
 
 def kmeans(features: Any, k: int, rng: Seed = None, starts: int = 10) -> Ints:
@@ -21,8 +26,23 @@ def kmeans(features: Any, k: int, rng: Seed = None, starts: int = 10) -> Ints:
     >>> np.bincount(kmeans(np.array([[0.0], [1], [8], [9]]), 2, rng=0))
     array([2, 2])
     """
-    (n, width), dense, trials = features.shape, isinstance(features, np.ndarray), 2 + int(math.log(k))
-    rows, norms = _tiled(features) if dense else _compressed(features)
+    rows, norms = _tiled(features) if isinstance(features, np.ndarray) else _compressed(features)
+    return _best_start(rows, norms, *features.shape, k, rng, starts)
+
+
+def kmeans_in(space: Space, k: int, rng: Seed, starts: int) -> Ints:
+    """`kmeans` of a space's features. Wide rows go by their Gram matrix, in which a move costs n, and not k x width."""
+    wide = space.width >= _GRAM_FROM and space.n <= min(2 * space.width * math.sqrt(k), _GRAM_UP_TO)
+    if space.is_sparse or not wide:
+        return kmeans(space.features(slice(None)), k, rng, starts)
+    if space not in _GRAMS:
+        _GRAMS[space] = _gram(space.features(slice(None)))
+    rows, norms = _GRAMS[space]
+    return _best_start(rows, norms, space.n, norms.size, k, rng, starts)
+
+
+def _best_start(rows: Rows, norms: Floats, n: int, width: int, k: int, rng: Seed, starts: int) -> Ints:
+    dense, trials = len(rows) != SPARSE, 2 + int(math.log(k))
     draws, room = np.random.default_rng(rng).random((starts, k, trials)), k + -k % (GROUP if dense else TILE)
 
     def run(some: slice) -> tuple[float, Ints]:
@@ -62,12 +82,24 @@ def _spread_rows(distances: Floats, k: int, rng: np.random.Generator) -> Ints:
     return np.array(chosen)
 
 
-def _tiled(features: Floats) -> tuple[Rows, Floats]:
-    """Centred, since distances come from products, which lose digits far from the origin."""
+def _padded(features: Floats) -> Floats:
+    """Whole tiles of rows. They are centred, since distances come from products, which lose digits far from the origin."""
     n, width = features.shape
     padded = np.zeros((n + -n % TILE, width))
     np.subtract(features, features.sum(axis=0, dtype=np.float64) / n, out=padded[:n])
-    tiles = np.ascontiguousarray(padded.reshape(-1, TILE, width).transpose(0, 2, 1)).reshape(-1, TILE)
+    return padded
+
+
+@single_blas_thread()
+def _gram(features: Floats) -> tuple[Rows, Floats]:
+    padded = _padded(features)
+    gram = padded @ padded.T
+    return (gram.ravel(),), gram.diagonal().copy()[None]
+
+
+def _tiled(features: Floats) -> tuple[Rows, Floats]:
+    padded = _padded(features)
+    tiles = np.ascontiguousarray(padded.reshape(-1, TILE, padded.shape[1]).transpose(0, 2, 1)).reshape(-1, TILE)
     return (tiles, padded.ravel()), np.einsum("ij,ij->i", padded, padded)[None]
 
 

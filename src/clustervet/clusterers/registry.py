@@ -9,7 +9,7 @@ import numpy as np
 
 from clustervet.arrays import Ints
 from clustervet.clusterers.base import Fit
-from clustervet.clusterers.centres import kmeans, kmedoids
+from clustervet.clusterers.centres import kmeans_in, kmedoids
 from clustervet.clusterers.density_tree import DensityTree
 from clustervet.clusterers.projection import best_split
 from clustervet.clusterers.segments import TRIMMED, segments
@@ -54,7 +54,7 @@ def _leading(count: int) -> Callable[[View], Space]:
 
 
 def _kmeans(space: Space, rng: np.random.Generator, k: int, n_init: int = 10) -> Fit:
-    return Fit(kmeans(space.features(slice(None)), k, rng, check_count("n_init", n_init)))
+    return Fit(kmeans_in(space, k, rng, check_count("n_init", n_init)))
 
 
 def _trimmed_kmeans(space: Space, rng: np.random.Generator, k: int) -> Fit:

@@ -18,21 +18,24 @@ _PASSES = 300
 _TOLERANCE = 1e-4  # as scikit-learn's, but against the spread that is left, and so stricter
 
 Rows: TypeAlias = tuple[Any, ...]
-"""Dense rows are tiles and values, and sparse ones the values, columns and starts of a CSR. The length of the tuple
-is known as a kernel compiles, so each kind compiles only its own branches.
+"""Dense rows are tiles and values, and sparse ones the values, columns and starts of a CSR. Wide rows may come as
+their Gram matrix alone; a vector is then held as its products with all rows. The length of the tuple is known as a
+kernel compiles, so each kind compiles only its own branches.
 
 Column j of tile t is `tiles[t * width + j]`. Values are indexed unsigned, which lets loops vectorise. Beside sparse
 rows, vectors are in Fortran order, so that one load holds a column of many."""
-_SPARSE = 3
+_GRAM, SPARSE = 1, 3
 
 
 @inner
 def _dot(rows: Rows, i: int, vectors: Floats, c: int) -> float:
     total, width = 0.0, vectors.shape[1]
-    if len(rows) == _SPARSE:
+    if len(rows) == SPARSE:
         values, columns, starts = rows
         for at in range(starts[i], starts[i + 1]):
             total += values[at] * vectors[c, columns[at]]
+    elif len(rows) == _GRAM:
+        total = vectors[c, i]
     else:
         for j in range(width):
             total += rows[1][np.uintp(i * width + j)] * vectors[c, j]
@@ -42,19 +45,19 @@ def _dot(rows: Rows, i: int, vectors: Floats, c: int) -> float:
 @inner
 def _add(rows: Rows, i: int, sign: float, vectors: Floats, c: int) -> None:
     width = vectors.shape[1]
-    if len(rows) == _SPARSE:
+    if len(rows) == SPARSE:
         values, columns, starts = rows
         for at in range(starts[i], starts[i + 1]):
             vectors[c, columns[at]] += sign * values[at]
     else:
         for j in range(width):
-            vectors[c, j] += sign * rows[1][np.uintp(i * width + j)]
+            vectors[c, j] += sign * rows[-1][np.uintp(i * width + j)]
 
 
 @inner
 def _products(rows: Rows, tile: int, vectors: Floats, count: int, out: Floats) -> None:
     """The products of the first `count` vectors with the rows of one tile. The last line of `out` is spare."""
-    if len(rows) == _SPARSE:
+    if len(rows) == SPARSE:
         values, columns, starts = rows
         for c in range(0, count, TILE):
             for lane in range(TILE):
@@ -64,6 +67,9 @@ def _products(rows: Rows, tile: int, vectors: Floats, count: int, out: Floats) -
                 store(out, len(out) - 1, 0, totals)
                 for other in range(min(TILE, count - c)):
                     out[c + other, lane] = out[len(out) - 1, other]
+    elif len(rows) == _GRAM:
+        for c in range(count):
+            store(out, c, 0, load(vectors, c, tile * TILE))
     else:
         tiles, width = rows[0], vectors.shape[1]
         for c in range(0, count, GROUP):
@@ -185,8 +191,12 @@ def descend(
             sse += norms[0, i]
         for c in range(k):
             square = 0.0
-            for j in range(width):
-                square += sums[c, j] * sums[c, j]
+            if len(rows) == _GRAM:
+                for i in range(n):
+                    square += sums[c, i] * (labels[i] == c)
+            else:
+                for j in range(width):
+                    square += sums[c, j] * sums[c, j]
             _restate(state, c, state[c, 0], square)
             sse -= square / max(state[c, 0], 1.0)
         for _ in range(_PASSES):
