@@ -66,11 +66,11 @@ def tally_extremes(
 
 
 @kernel
-def gather_cells(cells: Floats, targets: Ints, totals: Floats) -> None:
-    """Merge the planes of each cell into those of the clusters that contain it, `targets[cell]`."""
+def gather_cells(cells: Floats, first: int, targets: Ints, totals: Floats) -> None:
+    """Merge the planes of each cell, from the `first` on, into those of the clusters that contain it, `targets[cell]`."""
     for plane in range(len(cells)):
         for cell in range(len(targets)):
-            part = cells[plane, cell]
+            part = cells[plane, first + cell]
             for target in targets[cell]:
                 whole = totals[plane, target]
                 if plane == LEAST:
