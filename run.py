@@ -1,4 +1,4 @@
-"""Set up .venv on first use, then run clustervet or its tests. Needs only Python 3.11 or later.
+"""Set up .venv on first use, then run clustervet or its tests. Needs only Python 3.14 or later.
 
 python run.py report FILE --labels COLUMN    any clustervet command
 python run.py test [PYTEST ARGUMENTS]

@@ -119,7 +119,7 @@ def external(truth, labels):
         ((same_class & same_cluster).sum(axis=1) / same.sum(axis=1)).mean()
         for same in (same_cluster, same_class)
     )
-    chance = sum(map(min, sorted(classes)[::-1], sorted(clusters)[::-1])) / n
+    chance = sum(map(min, sorted(classes)[::-1], sorted(clusters)[::-1], strict=False)) / n
     overlap = matched(table / np.maximum.outer(classes, clusters))
     return {
         "rand": (t == k).mean(),

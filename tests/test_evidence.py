@@ -110,7 +110,7 @@ def test_degenerate_labellings_have_reasons(four):
     X, _ = four
     each = assessed(X, np.zeros(400, int), np.full(400, -1), np.arange(400))
     assert [(found.score, found.support) for found in each] == [(-1, 0)] * 3
-    assert len(set(map(described, each, (1, 0, 400)))) == 3
+    assert len(set(map(described, each, (1, 0, 400), strict=False))) == 3
 
 
 def test_merit_ignores_label_names_row_order_and_units(four):

@@ -3,7 +3,6 @@
 import json
 import tracemalloc
 
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +11,8 @@ from scipy import sparse
 import clustervet as cv
 from clustervet.cli import main
 from clustervet.inputs.embedding import picture_columns
+
+anndata = pytest.importorskip("anndata")
 
 N = 450
 TYPES = np.arange(N) % 3

@@ -171,7 +171,9 @@ class _Pruning:
         """Each split takes the weakest boundary between a cluster on its left and one on its right."""
         for split in splits:
             across = self._across(split, found)
-            measured = map(Boundary, found.grades[across].tolist(), found.log_odds[across].tolist())
+            measured = map(
+                Boundary, found.grades[across].tolist(), found.log_odds[across].tolist(), strict=True
+            )
             unmeasured = self.boundaries.get(split, Boundary(Grade.UNTESTED, math.nan))
             self.boundaries[split] = min(measured, default=unmeasured)
 

@@ -92,7 +92,7 @@ def _against_chance(
     count = int(np.clip(2 * _EDGES_DRAWN // space.data.nnz, _FEWEST_DRAWS, _DRAWS))
     outcomes = replicates(partial(_on_null, as_null("degrees", space), method), count, rng, "Random graphs")
     draws = successes(outcomes, "random graphs", notes)
-    statistic, *values = (own.modularities.sum() for own in (_penalised(space, found.codes), *draws))
+    statistic, *values = (float(own.modularities.sum()) for own in (_penalised(space, found.codes), *draws))
     trial = Trial.of("degrees", index, statistic, np.array(values), count - len(draws))
     significance = significance_of(index, str(method), statistic, [trial], count, (space.n, space.n), notes)
     return found, significance, draws

@@ -49,7 +49,7 @@ class Penalised:
         self.whole = completed(space, codes) if whole is None else whole
         self.case = Case(space=space, partition=as_partition(self.whole, weights=weights), weights=weights)
 
-    def subset(self, rows: Ints) -> "Penalised":
+    def subset(self, rows: Ints) -> Penalised:
         weights = None if self.weights is None else self.weights[rows]
         return Penalised(self.space.subset(rows), self.codes[rows], self.whole[rows], weights)
 

@@ -1,7 +1,7 @@
 """What the analyses that refit a clusterer many times share: a sample of rows, and an account of failures."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from clustervet.geometry import some_rows
 from clustervet.runtime.replicates import Failure
 from clustervet.spaces import Space
 
-T = TypeVar("T")
 _ALIKE = 0.9  # adjusted Rand
 _MOST_REFITTED = 50_000
 
@@ -53,7 +52,7 @@ def sample_note(rows: int, total: int) -> list[str]:
     ]
 
 
-def successes(outcomes: Sequence[T | Failure], what: str, notes: list[str]) -> list[T]:
+def successes[T](outcomes: Sequence[T | Failure], what: str, notes: list[str]) -> list[T]:
     """The outcomes that did not fail. Failures go in `notes`; if all failed, the fault is in the input."""
     failures = [outcome for outcome in outcomes if isinstance(outcome, Failure)]
     if len(failures) == len(outcomes):

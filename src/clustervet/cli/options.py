@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import partial, wraps
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -20,8 +20,8 @@ method, scoring, resampling, output = (
     partial(_option, panel) for panel in ("Clustering", "Scoring", "Resampling", "Output")
 )
 USUAL_METRIC = "usual"  # Euclidean, or that of an AnnData's neighbour graph
-Text: TypeAlias = str | None
-Texts: TypeAlias = list[str] | None
+type Text = str | None
+type Texts = list[str] | None
 
 Labels = Annotated[
     Texts, columns("--labels", "COLUMN", "Each row's cluster: a column, or a file. -1 is noise.")

@@ -28,7 +28,7 @@ class Requirement(NamedTuple):
     threshold: float | str
 
     @classmethod
-    def parse(cls, text: str, names: Collection[str]) -> "Requirement":
+    def parse(cls, text: str, names: Collection[str]) -> Requirement:
         """From text that bounds one of `names`."""
         if "status" in names and (status := _STATUS.fullmatch(text)):
             return cls._of_status(*status.groups())
@@ -44,7 +44,7 @@ class Requirement(NamedTuple):
         return cls(parts[1], parts[2], float(parts[3]))
 
     @classmethod
-    def _of_status(cls, comparison: str | None, status: str) -> "Requirement":
+    def _of_status(cls, comparison: str | None, status: str) -> Requirement:
         from clustervet.report.decision import Status
 
         if not comparison or status not in get_args(Status):

@@ -60,6 +60,6 @@ def assignments(texts: Sequence[str] | None, flag: str) -> dict[str, Any]:
             raise InputError(f"{flag} takes NAME=VALUE; got {text!r}")
         try:
             values[name] = ast.literal_eval(value)
-        except (ValueError, SyntaxError):
+        except ValueError, SyntaxError:
             values[name] = value
     return values

@@ -14,7 +14,9 @@ from clustervet.spaces import Space
 
 _WORK_A_TASK = 2**20  # rows x columns x clusters x starts: less is not worth a thread
 _GRAM_FROM, _GRAM_UP_TO = 100, 5000  # columns; and rows, whose Gram matrix then takes 200 MB
-_GRAMS: WeakKeyDictionary[Space, tuple[Rows, Floats]] = WeakKeyDictionary()  # a sweep fits one space at many k
+_GRAMS: WeakKeyDictionary[Space, tuple[Rows, Floats]] = (
+    WeakKeyDictionary()
+)  # a sweep fits one space at many k
 
 
 def kmeans(features: Any, k: int, rng: Seed = None, starts: int = 10) -> Ints:
@@ -27,7 +29,7 @@ def kmeans(features: Any, k: int, rng: Seed = None, starts: int = 10) -> Ints:
     array([2, 2])
     """
     rows, norms = _tiled(features) if isinstance(features, np.ndarray) else _compressed(features)
-    return _best_start(rows, norms, *features.shape, k, rng, starts)
+    return _best_start(rows, norms, features.shape[0], features.shape[1], k, rng, starts)
 
 
 def kmeans_in(space: Space, k: int, rng: Seed, starts: int) -> Ints:
@@ -62,7 +64,7 @@ def kmedoids(distances: Floats, k: int, rng: Seed = None, starts: int = 10) -> I
 
     def run() -> tuple[float, Ints]:
         medoids, before = _spread_rows(distances, k, generator), math.inf
-        while (cost := distances[medoids].min(axis=0).sum()) < before:
+        while (cost := float(distances[medoids].min(axis=0).sum())) < before:
             labels, before = distances[medoids].argmin(axis=0), cost
             for cluster in np.unique(labels):
                 members = np.flatnonzero(labels == cluster)
@@ -83,7 +85,7 @@ def _spread_rows(distances: Floats, k: int, rng: np.random.Generator) -> Ints:
 
 
 def _padded(features: Floats) -> Floats:
-    """Whole tiles of rows. They are centred, since distances come from products, which lose digits far from the origin."""
+    """Whole tiles of rows, centred, since distances come from products, which lose digits far from the origin."""
     n, width = features.shape
     padded = np.zeros((n + -n % TILE, width))
     np.subtract(features, features.sum(axis=0, dtype=np.float64) / n, out=padded[:n])
@@ -99,7 +101,9 @@ def _gram(features: Floats) -> tuple[Rows, Floats]:
 
 def _tiled(features: Floats) -> tuple[Rows, Floats]:
     padded = _padded(features)
-    tiles = np.ascontiguousarray(padded.reshape(-1, TILE, padded.shape[1]).transpose(0, 2, 1)).reshape(-1, TILE)
+    tiles = np.ascontiguousarray(padded.reshape(-1, TILE, padded.shape[1]).transpose(0, 2, 1)).reshape(
+        -1, TILE
+    )
     return (tiles, padded.ravel()), np.einsum("ij,ij->i", padded, padded)[None]
 
 

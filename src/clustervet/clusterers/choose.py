@@ -67,5 +67,5 @@ def _by_name(text: str) -> Clusterer:
 def _value(text: str) -> Any:
     try:
         return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return text

@@ -18,7 +18,7 @@ class DensityTree:
     joins: Ints
 
     @classmethod
-    def of(cls, graph: NeighbourGraph, min_samples: int) -> "DensityTree":
+    def of(cls, graph: NeighbourGraph, min_samples: int) -> DensityTree:
         from scipy.cluster.hierarchy import DisjointSet
         from scipy.sparse.csgraph import minimum_spanning_tree
 

@@ -42,7 +42,7 @@ class Codebook:
     cells: Floats
 
     @classmethod
-    def of(cls, space: Space, X: Any) -> "Codebook | None":
+    def of(cls, space: Space, X: Any) -> Codebook | None:
         known = space.is_mixed and is_encoded(space) and not isinstance(X, Space | None)
         return cls(X, space.data) if known else None
 

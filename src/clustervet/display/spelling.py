@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeAlias
+from typing import Any
 
-Spelling: TypeAlias = Callable[[str, Any], str]
+type Spelling = Callable[[str, Any], str]
 
 
 def _in_python(name: str, value: Any) -> str:

@@ -28,7 +28,7 @@ class Table(Result):
     @classmethod
     def of_rows(
         cls, names: Sequence[str], rows: Sequence[Sequence[Any]], title: str, labels: tuple[str, ...] = ()
-    ) -> "Table":
+    ) -> Table:
         return cls({name: [row[j] for row in rows] for j, name in enumerate(names)}, title, labels)
 
     @property
@@ -44,7 +44,7 @@ class Table(Result):
     def __len__(self) -> int:
         return len(next(iter(self._columns.values()), ()))
 
-    def select(self, *names: str, title: str | None = None) -> "Table":
+    def select(self, *names: str, title: str | None = None) -> Table:
         """The table with those of the named columns that it has."""
         kept = {name: self[name] for name in names if name in self._columns}
         return Table(kept, self.title if title is None else title, tuple(self.labels))

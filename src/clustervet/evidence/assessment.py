@@ -112,7 +112,7 @@ class Assessment:
 
     @property
     def entropy(self) -> float:
-        shares = self.sizes / max(self.sizes.sum(), 1)
+        shares = self.sizes / max(int(self.sizes.sum()), 1)
         return float(-shares @ np.log(shares))
 
     @cached_property
@@ -197,7 +197,9 @@ class Assessment:
     def support(self) -> float:
         """The share of the sampled rows that are in clusters that stand."""
         return float(
-            self.coverage * self.sizes[self.cluster_grades >= Grade.TOUCHING].sum() / max(self.sizes.sum(), 1)
+            self.coverage
+            * self.sizes[self.cluster_grades >= Grade.TOUCHING].sum()
+            / max(int(self.sizes.sum()), 1)
         )
 
     def first_of(self, weak: Bools) -> Bools:

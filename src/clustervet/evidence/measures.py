@@ -48,7 +48,7 @@ class Cluster:
         self.log_radii = np.sort(np.log(graph.radii[rows]))
         self.sparseness, self.unevenness = self.log_radii[self.size // 2], self.log_radii.std()
         self.centre = points.mean(axis=0)
-        self.offsets = points - self.centre
+        self.offsets: Floats = points - self.centre
         if self.log_radii[-1] > self.sparseness + _WILD:
             self.offsets, core = winsorised(points), graph.radii[rows].argmin()
             self.centre = points[core] - self.offsets[core]
@@ -80,7 +80,7 @@ def measure(view: View, first: Cluster, second: Cluster) -> Measures:
     dimension = (first.dimension * first.size + second.dimension * second.size) / len(rows)
     # A curve has no room for a saddle, only for gaps.
     room = max(min(dimension, first.wide_dimension, second.wide_dimension) - 1, 0)
-    halved = math.prod(map(partial(_halving_loss, view), pair, np.split(fitted, [first.size])))
+    halved = math.prod(map(partial(_halving_loss, view), pair, np.split(fitted, [first.size]), strict=True))
     unevenness = math.hypot(first.unevenness, second.unevenness, 1e-9)
     unlike = max(abs(first.sparseness - second.sparseness) - 2 / dimension / math.sqrt(smaller), 0)
     return Measures(

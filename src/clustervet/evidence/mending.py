@@ -76,7 +76,7 @@ def subgroups(judge: Judge, codes: Ints, k: int) -> Subgroups:
     for view in judge.geometry.views if searched.any() else ():
         pieces = np.where(codes < 0, -1, view.graph.communities(_FINE)[judge.geometry.originals] * k + codes)
         found = merged(judge, pieces, model.searched, codes)
-        inside = found.pvalues_inside(found.parents, searched.sum())
+        inside = found.pvalues_inside(found.parents, int(searched.sum()))
         pvalues[: len(inside)] = np.minimum(pvalues[: len(inside)], inside)
         wide = found.gaps & (found.sizes[found.pairs].min(axis=1) >= _FEWEST_LUMPED)
         groups, far = found.joined(~wide), wide.copy()

@@ -47,7 +47,7 @@ def read_delimited(stream: BinaryIO, dialect: Dialect) -> RawTable:
     try:
         with _long_cells():
             table = _read(stream, encoding, dialect, lines)
-    except (UnicodeError, LookupError):
+    except UnicodeError, LookupError:
         raise InputError(
             f"it cannot be read as {encoding} text; name its encoding with {spelled('encoding')}"
         ) from None

@@ -36,7 +36,7 @@ def as_text(cells: Cells) -> Cells:
         cells = pc.if_else(pc.is_nan(cells), None, cells)
     try:
         return (cells if is_text(cells) else cells.cast(pa.string())).fill_null("")
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records and raw bytes
+    except pa.ArrowNotImplementedError, pa.ArrowInvalid:  # lists, records and raw bytes
         return pa.array(["" if cell is None else str(cell) for cell in cells.to_pylist()], pa.string())
 
 

@@ -54,7 +54,7 @@ def build_matrix(
         )
     if dropped.any():
         places = f"{table.unit} {listed(table.lines[dropped].tolist())}"
-        choice.notes.append(f"Dropped {counted(dropped.sum(), 'row')} with missing cells: {places}.")
+        choice.notes.append(f"Dropped {counted(int(dropped.sum()), 'row')} with missing cells: {places}.")
         X = X[rows]
         if metric == "precomputed":
             X, columns = X[:, rows], [columns[i] for i in rows]
@@ -89,9 +89,9 @@ def _settle_gaps(
         )
     elif missing == "fill":
         X = _filled(X, _nominal(choice, columns))
-        choice.notes.append(filling_note(in_column.sum()))
+        choice.notes.append(filling_note(int(in_column.sum())))
     elif metric == "gower":
-        cells = counted(in_column.sum(), "missing cell")
+        cells = counted(int(in_column.sum()), "missing cell")
         choice.notes.append(
             f"Kept {cells}: Gower's distance compares two rows on the columns that both have."
         )
@@ -143,7 +143,7 @@ def _refuse_gaps(X: Array, table: RawTable, columns: list[int], in_row: Bools, i
     row = int(in_row.argmax())
     return InputError(
         f"{table.place(row, columns[int(np.isnan(X[row]).argmax())])} has no value "
-        f"({counted(in_column.sum(), 'missing cell')} in all); "
+        f"({counted(int(in_column.sum()), 'missing cell')} in all); "
         f"pass {spelled('missing', 'drop-rows')} (loses {in_row.sum():,} of {len(X):,}), "
         f"{spelled('missing', 'drop-columns')} (loses {np.count_nonzero(in_column):,} of {len(columns):,}), "
         f"{spelled('missing', 'fill')} (each column's median), "

@@ -101,7 +101,7 @@ def _read(stream: BinaryIO, dialect: Dialect) -> RawTable:
         return read_delimited(stream, dialect)
     try:
         return _read_binary(stream, magic, dialect)
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # on damaged files, these formats' libraries raise errors of every kind
         raise _damaged(error) from None

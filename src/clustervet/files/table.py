@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 
@@ -15,8 +15,8 @@ from clustervet.arrays import Ints
 from clustervet.display import quoted, quoted_list, spelled
 from clustervet.errors import InputError
 
-Cells: TypeAlias = Any  # an Arrow array, chunked or not
-Names: TypeAlias = str | Sequence[str]
+type Cells = Any  # an Arrow array, chunked or not
+type Names = str | Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO
 
 from clustervet.errors import InputError
 
-Inputs: TypeAlias = Iterable[str | Path | None]
+type Inputs = Iterable[str | Path | None]
 
 
 def check_destination(path: str | Path, inputs: Inputs = ()) -> Path:

@@ -50,7 +50,7 @@ class Sample:
     rate: float
 
     @classmethod
-    def of(cls, space: Space, size: int, weights: Floats | None) -> "Sample":
+    def of(cls, space: Space, size: int, weights: Floats | None) -> Sample:
         """A row of weight w is drawn as if it were there w times."""
         keys, rng = _keys(space), np.random.default_rng(0)
         order = np.argsort(keys)
@@ -66,7 +66,7 @@ class Sample:
     def rows(self) -> Ints:
         return self.order[self.places]
 
-    def subset(self, kept: Ints) -> "Sample":
+    def subset(self, kept: Ints) -> Sample:
         return replace(self, places=self.places[kept])
 
     def read(self, codes: Ints) -> Ints:
@@ -88,7 +88,7 @@ class Sample:
         shared[self.order] = sampled[self.copies]
         return np.where(shared < 0, sources, shared)
 
-    def with_rare_groups(self, read: Callable[[Ints], Floats], step: int) -> "Sample":
+    def with_rare_groups(self, read: Callable[[Ints], Floats], step: int) -> Sample:
         """With more rows from each far group that has too few. `read` gives any rows' coordinates, `step` at a time.
 
         Only groups beyond an empty gap are filled up, since anywhere else that would raise a false peak.
@@ -129,7 +129,7 @@ def _central(points: Floats) -> Floats:
 
 def _copies_up_to(weights: Floats) -> Floats:
     """Weights that average less than 1 only say how rows compare."""
-    return np.cumsum(weights / min(weights[weights > 0].mean(), 1))
+    return np.cumsum(weights / min(float(weights[weights > 0].mean()), 1))
 
 
 def _keys(space: Space) -> Floats:

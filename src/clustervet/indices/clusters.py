@@ -29,7 +29,7 @@ def nearest_cluster(silhouettes: Silhouettes, partition: Partition) -> Array:
         np.bincount(slots, w, len(pairs)) for w in (votes, votes * silhouettes.between[rows])
     )
     ranked = pairs[np.lexsort((distance, -support, pairs // k))]
-    return partition.names[ranked[(ranked // k).searchsorted(np.arange(k))] % k]
+    return np.asarray(partition.names[ranked[(ranked // k).searchsorted(np.arange(k))] % k])
 
 
 @column("sse", metrics=SUMS_OF_SQUARES, unit="squared", contrast=False)

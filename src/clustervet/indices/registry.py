@@ -6,12 +6,11 @@ import math
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, SupportsFloat
 
 from clustervet.errors import InputError, Undefined
 from clustervet.summaries.catalog import INPUTS, SUMMARIES, needs, parameters
 
-F = TypeVar("F", bound=Callable[..., Any])
 Direction = Literal["higher", "lower"] | None
 Kind = Literal["internal", "soft", "graph", "external", "tree"]
 Unit = Literal["distance", "squared"] | None
@@ -94,7 +93,7 @@ INDICES: dict[str, Index] = {}
 COLUMNS: list[Formula] = []
 
 
-def register_index(
+def register_index[F: Callable[..., Any]](
     direction: Direction,
     range: tuple[float, float] = ANY,
     *,
@@ -180,7 +179,7 @@ index = partial(register_index, weighted=True, default=True)
 """`register_index` with the settings that most built-in indices have."""
 
 
-def column(name: str, **settings: Any) -> Callable[[F], F]:
+def column[F: Callable[..., Any]](name: str, **settings: Any) -> Callable[[F], F]:
     """Make a function a column of the per-cluster table. It appears when its summaries are needed anyway."""
 
     def register(function: F) -> F:
@@ -223,10 +222,10 @@ def _look_up(name: str) -> Index:
     return INDICES[name]
 
 
-def ratio(numerator: float, denominator: float, reason: str) -> float:
+def ratio(numerator: SupportsFloat, denominator: SupportsFloat, reason: str) -> float:
     """A quotient of two non-negative numbers. Over 0 it is infinite, a true limit; 0 over 0 is undefined."""
-    if denominator > 0:
-        return numerator / denominator
-    if numerator > 0:
+    if float(denominator) > 0:
+        return float(numerator) / float(denominator)
+    if float(numerator) > 0:
         return math.inf
     raise Undefined(reason)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from clustervet.inputs.lazy import computed
 from clustervet.inputs.points import is_sparse
 from clustervet.inputs.rows import check_aligned, is_column, is_pandas
 
-F = TypeVar("F", bound=Callable[..., Any])
 _BY_ROW = ("labels", "truth", "sample_weight")
 _PICTURES = ("X_umap", "X_tsne")
 _GENES_AS_THEY_ARE = 50  # scanpy builds the graph on X itself if it has no more columns
@@ -141,7 +140,7 @@ def observed(adata: Any, argument: str, value: Any) -> Any:
     return adata.obs[value]
 
 
-def takes_anndata(analysis: F) -> F:
+def takes_anndata[F: Callable[..., Any]](analysis: F) -> F:
     """Let `analysis` take an AnnData for X, with names in `obs` for labels. Its result notes the representation.
 
     The neighbour graph's metric serves unless the caller names one.

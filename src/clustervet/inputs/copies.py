@@ -66,5 +66,5 @@ def _codes(cells: Any) -> Ints:
 
     try:
         return np.asarray(pd.factorize(cells, use_na_sentinel=False)[0])
-    except (TypeError, NotImplementedError):  # lists, and other cells that cannot be hashed
+    except TypeError, NotImplementedError:  # lists, and other cells that cannot be hashed
         return np.asarray(pd.factorize(np.array([str(cell) for cell in cells], object))[0])

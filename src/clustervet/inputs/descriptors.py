@@ -37,7 +37,7 @@ class Columns(NamedTuple):
     kind: Kind
 
     @classmethod
-    def of(cls, values: Any, names: list[str]) -> "Columns":
+    def of(cls, values: Any, names: list[str]) -> Columns:
         return cls(values, names, "marker" if is_sparse(values) or len(names) > _WIDE else "amount")
 
 
@@ -51,7 +51,7 @@ class Descriptors:
     def __bool__(self) -> bool:
         return bool(self.tables or self.categories)
 
-    def with_context(self, context: Mapping[str, Partition]) -> "Descriptors":
+    def with_context(self, context: Mapping[str, Partition]) -> Descriptors:
         """The levels of a numeric column of `context` are its values."""
         amounts = {name: c for name, c in context.items() if c.names.dtype.kind == "f"}
         tables = [Columns(c.names[c.codes][:, None], [name], "amount") for name, c in amounts.items()]
@@ -63,7 +63,7 @@ class Descriptors:
         cells = (t.values[row, t.names.index(column)] for t in self.tables if column in t.names)
         return float(next(cells, default))
 
-    def subset(self, rows: Ints) -> "Descriptors":
+    def subset(self, rows: Ints) -> Descriptors:
         return Descriptors(
             [table._replace(values=table.values[rows]) for table in self.tables],
             {name: levels.subset(rows) for name, levels in self.categories.items()},

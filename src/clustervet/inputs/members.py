@@ -24,7 +24,7 @@ class Members(NamedTuple):
     labels: Array
 
     @classmethod
-    def of(cls, members: Iterable[Any], labels: Array, argument: str) -> "Members":
+    def of(cls, members: Iterable[Any], labels: Array, argument: str) -> Members:
         try:
             distinct = (names := as_index(members)).is_unique
         except TypeError:

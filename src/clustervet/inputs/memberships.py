@@ -44,7 +44,7 @@ def as_memberships(values: Any, argument: str = "labels", n: int | None = None) 
     try:
         table = values.toarray() if is_sparse(values) else values if frame is None else frame
         shares = np.array(table, np.float64, order="C")
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{wanted}; it has several columns, which are not all numbers.") from None
     wanted += f"; it has shape {shares.shape}"
     if n is not None and len(shares) != n:

@@ -115,7 +115,7 @@ def _category_codes(name: Any, column: "pd.Series") -> Floats:
 
     try:
         codes, levels = pd.factorize(column)
-    except (TypeError, NotImplementedError):
+    except TypeError, NotImplementedError:
         raise InputError(
             f"X column {name!r} holds lists or the like. Give each cell one value, or leave the column out."
         ) from None

@@ -95,7 +95,7 @@ class Partition:
         """Each cluster's weighted sum of a value given for each row."""
         return np.bincount(self.codes + 1, self.row_weights * by_row, self.k + 1)[1:].astype(np.float64)
 
-    def subset(self, rows: Ints) -> "Partition":
+    def subset(self, rows: Ints) -> Partition:
         """The partition of some rows, without the clusters that they miss."""
         labels = Labels(self.codes[rows], -1, np.arange(-1, self.k))
         part = as_partition(labels, weights=None if self.weights is None else self.weights[rows])
@@ -152,7 +152,7 @@ def as_partition(
     notes = (*(soft.notes if soft else ()), *noise_notes(names[marks], noise_label))
     if noise == "cluster" and len(marks) > 1:
         slots = np.where(is_noise[slots], marks[-1], slots)
-        sizes[marks] = [*[0] * (len(marks) - 1), sizes[marks].sum()]
+        sizes[marks] = [*[0] * (len(marks) - 1), int(sizes[marks].sum())]
     kept = sizes > 0 if noise == "cluster" else used & ~is_noise
     codes = slots if kept.all() else np.where(kept, kept.cumsum() - 1, -1)[slots]
     if weights is not None:

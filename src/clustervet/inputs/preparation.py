@@ -43,7 +43,7 @@ class Scaler:
     spread: float
 
     @classmethod
-    def of(cls, values: Floats, how: str) -> "Scaler":
+    def of(cls, values: Floats, how: str) -> Scaler:
         """Missing values have no say, and a constant column becomes 0."""
         known = values[~np.isnan(values)]
         if not len(known) or known.min() == known.max():
@@ -186,7 +186,7 @@ def _as_table(X: Any, argument: str) -> "pd.DataFrame":
     if frame is None:
         try:
             frame = pd.DataFrame(X).infer_objects()
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             frame = pd.DataFrame(as_points(X).data)  # raises, naming the cause
     check_shape(frame.shape)
     for name, column in frame.items():

@@ -14,7 +14,7 @@ def as_generator(rng: Any) -> np.random.Generator:
         rng = rng.randint(2**31, size=4)
     try:
         return np.random.default_rng(rng)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"rng must be a whole number of 0 or more, a Generator or None; got {rng!r}."
         ) from None

@@ -116,7 +116,7 @@ def _from_estimator(model: Any) -> Floats:
 def _as_linkage(tree: Any) -> Floats:
     try:
         merges = np.array(tree, np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         merges = np.empty(0)
     if merges.ndim != 2 or merges.shape[1] != 4 or not len(merges):
         raise InputError(

@@ -6,7 +6,7 @@ delays Ctrl-C.
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NoReturn, TypeVar, cast
+from typing import Any, NoReturn, cast
 
 import numba
 from numba.extending import register_jitable
@@ -14,11 +14,10 @@ from numba.extending import register_jitable
 from clustervet.errors import InputError
 from clustervet.kernels.cache import KernelCache
 
-F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile `function` on first use. Sums may be reordered, so that they vectorise."""
     if numba.config.DISABLE_JIT:
         return cast(F, _refuse)
@@ -28,7 +27,7 @@ def kernel(function: F) -> F:
     return cast(F, compiled)
 
 
-def inner(function: F) -> F:
+def inner[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that only kernels call, inlined into each. It may allocate nothing.
 
     Numba then need not count references to its arrays, which can cost more than its work.

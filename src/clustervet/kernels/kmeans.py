@@ -4,7 +4,7 @@ Every optimum of Hartigan's rule is one of Lloyd's, but not the reverse, and no 
 screened a tile at a time in SIMD lanes, and only those that seem to gain by moving are looked at singly.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,7 @@ GROUP = 4  # centres whose products with a tile are summed in registers together
 _PASSES = 300
 _TOLERANCE = 1e-4  # as scikit-learn's, but against the spread that is left, and so stricter
 
-Rows: TypeAlias = tuple[Any, ...]
+type Rows = tuple[Any, ...]
 """Dense rows are tiles and values, and sparse ones the values, columns and starts of a CSR. Wide rows may come as
 their Gram matrix alone; a vector is then held as its products with all rows. The length of the tuple is known as a
 kernel compiles, so each kind compiles only its own branches.

@@ -67,7 +67,7 @@ def tally_extremes(
 
 @kernel
 def gather_cells(cells: Floats, first: int, targets: Ints, totals: Floats) -> None:
-    """Merge the planes of each cell, from the `first` on, into those of the clusters that contain it, `targets[cell]`."""
+    """Merge the planes of each cell, from the `first` on, into those of its clusters, `targets[cell]`."""
     for plane in range(len(cells)):
         for cell in range(len(targets)):
             part = cells[plane, first + cell]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from clustervet.inputs.lazy import check_shuffled_together, delayed_parts, is_da
 from clustervet.inputs.rows import check_length
 from clustervet.runtime.blocks import slices, stay_serial
 
-T = TypeVar("T")
 STREAMED_ROWS, _STREAMED_CELLS = 50_000, 2**24
 
 
@@ -46,7 +45,7 @@ def aligned_parts(**arguments: Any) -> list[dict[str, Any]]:
     return [dict(zip(given, part, strict=True)) for part in zip(*columns, strict=True)]
 
 
-def map_parts(function: Callable[..., T], parts: list[dict[str, Any]]) -> list[T]:
+def map_parts[T](function: Callable[..., T], parts: list[dict[str, Any]]) -> list[T]:
     """`function(number, **pieces)` for each partition, on whichever scheduler Dask is set to use."""
     import dask
 

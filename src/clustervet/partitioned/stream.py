@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,6 @@ from clustervet.spaces import Metric, Space, as_space
 from clustervet.summaries.centres import DenseCentres
 from clustervet.summaries.contingency import Contingency, contingency
 from clustervet.summaries.scatter import Scatter, scatter_around
-
-T = TypeVar("T")
 
 
 class _Survey(NamedTuple):
@@ -82,7 +80,7 @@ class Stream:
         ]
         return np.array(counts, np.int64)[:, 1:]
 
-    def map(self, function: Callable[[int, Space, Partition], T]) -> list[T]:
+    def map[T](self, function: Callable[[int, Space, Partition], T]) -> list[T]:
         """`function(number, space, partition)` for each partition, whose clusters have their overall sizes."""
         return map_parts(self._on_pieces(function), self._parts)
 
@@ -91,14 +89,14 @@ class Stream:
         return sum_parts(self._on_pieces(function), self._parts)
 
     def scatter(self) -> Scatter:
-        def parts(function: Callable[[Any, Ints, Floats], T]) -> list[T]:
+        def parts[T](function: Callable[[Any, Ints, Floats], T]) -> list[T]:
             return self.map(
                 lambda _, space, part: function(space.features(slice(None)), part.codes, part.row_weights)
             )
 
         return scatter_around(DenseCentres.of(parts, self.partition.k), parts, self.partition.mass)
 
-    def _on_pieces(self, function: Callable[[int, Space, Partition], T]) -> Callable[..., T]:
+    def _on_pieces[T](self, function: Callable[[int, Space, Partition], T]) -> Callable[..., T]:
         space, whole, codes = self.space, self.partition, self._codes
         assert space is not None
 

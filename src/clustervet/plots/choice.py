@@ -28,7 +28,8 @@ def curves(result: Choice, ax: Axes, criterion: str | None = None) -> None:
         return
     x = _places(table[result.parameter], ax)
     style.describe(ax, title, result.parameter)
-    ax.set_xlim(x.min() - (0.04 * np.ptp(x) or 1), x.max() + (0.04 * np.ptp(x) or 1))
+    margin = 0.04 * np.ptp(x) or 1
+    ax.set_xlim(float(x.min() - margin), float(x.max() + margin))
     panels = [ax] if len(names) == 1 else _stacked(ax, len(names))
     entries: dict[str, Artist] = {}
     for name, panel in zip(names, panels, strict=True):

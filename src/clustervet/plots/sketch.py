@@ -29,7 +29,7 @@ class Sketch:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, space: Space, partition: Partition, embedding: Embedding | None = None) -> "Sketch":
+    def of(cls, space: Space, partition: Partition, embedding: Embedding | None = None) -> Sketch:
         rng = np.random.default_rng(0)  # the same data always give the same picture
         rows = rng.choice(space.n, min(space.n, _POINTS * (3 if embedding else 1)), replace=False)
         if partition.k * _FEWEST < _MATRIX_ROWS < space.n:

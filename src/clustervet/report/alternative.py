@@ -24,7 +24,7 @@ class Alternative:
     comparison: Comparison = field(metadata=HIDDEN)
 
     @classmethod
-    def of(cls, pool: Pool, choice: Choice, partition: Partition) -> "Alternative":
+    def of(cls, pool: Pool, choice: Choice, partition: Partition) -> Alternative:
         candidates = {f"the search's {choice.k}": choice.labels, "these labels": partition.codes}
         both = comparison_of(pool, candidates)
         found, own = (both.ranking.index(name) for name in candidates)

@@ -8,7 +8,7 @@ from clustervet.report import words
 from clustervet.report.causes import TAIL
 from clustervet.report.decision import FINDINGS, Decision, is_untested
 from clustervet.report.evidence import Evidence
-from clustervet.report.registry import E, Registry, Wording, Wordings
+from clustervet.report.registry import Registry, Wording, Wordings
 from clustervet.report.summary import Finding
 from clustervet.report.words import opening
 
@@ -25,7 +25,7 @@ def findings(e: Evidence, decision: Decision) -> list[Finding]:
     return worded(FINDINGS, e, decision)
 
 
-def worded(registry: Registry[E], e: E, decision: Decision) -> list[Finding]:
+def worded[E](registry: Registry[E], e: E, decision: Decision) -> list[Finding]:
     return [
         Finding(code, level, title, evidence, advice, list(clusters))
         for code, level in decision.findings.items()
@@ -263,8 +263,8 @@ def too_few_rows(e: Evidence) -> Wordings:
     names, sizes = tuple(e.partition.names[e.untested].tolist()), e.partition.sizes[e.untested]
     yield Wording(
         f"There are too few rows to judge {words.clusters(names)}",
-        f"The smallest has {counted(sizes.min(), 'row')}. A cluster with few distinct rows among those read, or the "
-        "border with one, cannot be told from a chance clump.",
+        f"The smallest has {counted(int(sizes.min()), 'row')}. A cluster with few distinct rows among those read, "
+        "or the border with one, cannot be told from a chance clump.",
         "Look at the small clusters' rows one by one: they may be outliers. Or ask for fewer clusters.",
         names,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +35,6 @@ from clustervet.report.subject import Subject
 from clustervet.summaries.linkage import LINKAGES
 from clustervet.summaries.moments import moments
 
-T = TypeVar("T")
 _TREE_ROWS, _REFITTED_ROWS = 3000, 2000
 _NULL_DRAWS = 99
 _QUOTED = 300  # characters of a text
@@ -56,7 +55,7 @@ class Inquiry:
     def rng(self, name: str) -> np.random.Generator:
         return np.random.default_rng([self.seed, *name.encode()])
 
-    def attempt(
+    def attempt[T](
         self, name: str, analysis: Callable[..., T], *arguments: Any, when: object = True
     ) -> T | None:
         """`analysis(*arguments)`; or None if it does not apply, or fails."""

@@ -1,9 +1,8 @@
 """One declaration for each finding: when it applies, at which level, and in what words."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Literal, NamedTuple
 
-E = TypeVar("E")  # the evidence
 Level = Literal["warning", "note"]
 
 
@@ -14,13 +13,13 @@ class Wording(NamedTuple):
     clusters: tuple[Any, ...] = ()
 
 
-Wordings: TypeAlias = Iterator[Wording]
-Condition: TypeAlias = Callable[[E, bool | None], object]
+type Wordings = Iterator[Wording]
+type Condition[E] = Callable[[E, bool | None], object]
 """Of the evidence, and of whether the data hold groups, which is None where that is not known."""
-Worder: TypeAlias = Callable[[E], Wordings]
+type Worder[E] = Callable[[E], Wordings]
 
 
-class Registry(Generic[E]):
+class Registry[E]:
     """The findings of one kind of report, by code. Within a level, they show in the order of their declarations."""
 
     def __init__(self) -> None:

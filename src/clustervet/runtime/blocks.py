@@ -11,13 +11,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import TypeVar
 
 from clustervet.runtime.cluster import active_client, on_cluster
 from clustervet.runtime.progress import track
 
-Task = TypeVar("Task")
-T = TypeVar("T")
 _thread = threading.local()
 
 
@@ -43,7 +40,7 @@ def stay_serial() -> Iterator[None]:
         _thread.serial = before
 
 
-def in_order(function: Callable[[Task], T], tasks: Sequence[Task], description: str) -> Iterator[T]:
+def in_order[Task, T](function: Callable[[Task], T], tasks: Sequence[Task], description: str) -> Iterator[T]:
     """Yield `function(task)` for each task. `function` must change nothing but its own result."""
     if len(tasks) < 2:
         return map(function, tasks)
@@ -52,7 +49,7 @@ def in_order(function: Callable[[Task], T], tasks: Sequence[Task], description: 
     return track(results, len(tasks), description)
 
 
-def anywhere(function: Callable[[Task], T], tasks: Sequence[Task], description: str) -> Iterator[T]:
+def anywhere[Task, T](function: Callable[[Task], T], tasks: Sequence[Task], description: str) -> Iterator[T]:
     """`in_order`, for work heavy enough to send to a Dask cluster if one is in use."""
     client = active_client() if len(tasks) > 1 and not getattr(_thread, "serial", False) else None
     if client is None:
@@ -66,12 +63,12 @@ def slices(stop: int, step: int, start: int = 0) -> list[slice]:
     return [slice(start + size * i // count, start + size * (i + 1) // count) for i in range(count)]
 
 
-def _serially(function: Callable[[Task], T], task: Task) -> T:
+def _serially[Task, T](function: Callable[[Task], T], task: Task) -> T:
     with stay_serial():
         return function(task)
 
 
-def _pooled(function: Callable[[Task], T], tasks: Sequence[Task], threads: int) -> Iterator[T]:
+def _pooled[Task, T](function: Callable[[Task], T], tasks: Sequence[Task], threads: int) -> Iterator[T]:
     pool = _pool(os.getpid(), threads)
     pending: deque[Future[T]] = deque()
     try:

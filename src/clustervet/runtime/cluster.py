@@ -4,10 +4,8 @@ import sys
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
-Task = TypeVar("Task")
-T = TypeVar("T")
 _BATCH = 64  # blocks of a few milliseconds would cost the scheduler more than the workers
 
 
@@ -20,7 +18,7 @@ def active_client() -> Any:
     return getattr(get_active_backend()[0], "client", None)
 
 
-def on_cluster(client: Any, function: Callable[[Task], T], tasks: Sequence[Task]) -> Iterator[T]:
+def on_cluster[Task, T](client: Any, function: Callable[[Task], T], tasks: Sequence[Task]) -> Iterator[T]:
     """Yield `function(task)` for each task, in order.
 
     The function, with the data it holds, travels once, as a task of its own. joblib would scatter it, and
@@ -40,6 +38,6 @@ def on_cluster(client: Any, function: Callable[[Task], T], tasks: Sequence[Task]
         yield from pending.popleft().result()
 
 
-def _batch(tasks: Sequence[Task]) -> Callable[[Callable[[Task], T]], list[T]]:
+def _batch[Task, T](tasks: Sequence[Task]) -> Callable[[Callable[[Task], T]], list[T]]:
     """A closure, since Dask would take apart tuples that were passed as arguments."""
     return lambda function: [function(task) for task in tasks]

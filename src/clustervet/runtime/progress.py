@@ -4,13 +4,11 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
-T = TypeVar("T")
 _QUIET_SECONDS = 1.0
 
 
-def track(steps: Iterable[T], total: int, description: str) -> Iterator[T]:
+def track[T](steps: Iterable[T], total: int, description: str) -> Iterator[T]:
     """Pass `steps` through, with a bar once they have taken more than a moment."""
     steps, start = iter(steps), time.monotonic()
     for done, step in enumerate(steps, 1):

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from clustervet.runtime.cluster import active_client
 from clustervet.runtime.libraries import single_blas_thread, single_openmp_thread
 from clustervet.runtime.progress import track
 
-Task = TypeVar("Task")
-T = TypeVar("T")
 _BATCHES = 64  # joblib costs a millisecond a task, which is more than many replicates do
 _QUICK_SECONDS = 0.001
 
@@ -28,7 +25,7 @@ class Failure:
     reason: str
 
 
-def replicates(
+def replicates[T](
     function: Callable[[np.random.Generator], T], count: int, rng: Seed, description: str = "Resampling"
 ) -> list[T | Failure]:
     """Call `function` `count` times, each time with a generator of its own."""
@@ -36,7 +33,9 @@ def replicates(
     return attempts(lambda seed: function(np.random.default_rng(seed)), seeds, description)
 
 
-def attempts(function: Callable[[Task], T], tasks: Sequence[Task], description: str) -> list[T | Failure]:
+def attempts[Task, T](
+    function: Callable[[Task], T], tasks: Sequence[Task], description: str
+) -> list[T | Failure]:
     """`function(task)` for each task: on threads, or on the backend that `joblib.parallel_config` names."""
     from joblib import Parallel, delayed
     from joblib.parallel import get_active_backend
@@ -56,7 +55,7 @@ def attempts(function: Callable[[Task], T], tasks: Sequence[Task], description: 
         return [*first, *chain.from_iterable(track(results, len(batches), description))]
 
 
-def _attempt(function: Callable[[Task], T], tasks: Sequence[Task]) -> list[T | Failure]:
+def _attempt[Task, T](function: Callable[[Task], T], tasks: Sequence[Task]) -> list[T | Failure]:
     results: list[T | Failure] = []
     with stay_serial(), single_openmp_thread():
         for task in tasks:

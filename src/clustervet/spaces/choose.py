@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class Gower:
     weights: Mapping[Any, float] | Sequence[float] | None = None
 
 
-Metric: TypeAlias = str | Gower | DTW | Callable[..., float]
+type Metric = str | Gower | DTW | Callable[..., float]
 _ALIASES = {"cityblock": "manhattan", "l1": "manhattan", "l2": "euclidean", "minkowski": "euclidean"}
 _SINGLE_FROM = 32  # columns from which float32 input is worth computing in float32
 _SQUARABLE = 1e-140  # the least share of the largest cell whose square keeps its digits

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -11,13 +11,11 @@ from clustervet.arrays import Floats, Ints
 from clustervet.kernels import centres as kernels
 from clustervet.kernels.sparse import sparse_distances
 
-T = TypeVar("T")
-
 
 class Parts(Protocol):
     """Applies a function to each part of the rows: its features, cluster codes and weights."""
 
-    def __call__(self, function: Callable[[Any, Ints, Floats], T]) -> Iterable[T]: ...
+    def __call__[T](self, function: Callable[[Any, Ints, Floats], T]) -> Iterable[T]: ...
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class DenseCentres:
     offsets: Floats
 
     @classmethod
-    def of(cls, parts: Parts, k: int) -> "DenseCentres":
+    def of(cls, parts: Parts, k: int) -> DenseCentres:
         sums_of_parts = iter(parts(partial(_sum_rows, k)))
         anchors, sums, mass = next(sums_of_parts)
         for more_anchors, more_sums, more_mass in sums_of_parts:
@@ -64,7 +62,7 @@ class SparseCentres:
     matrix: Any
 
     @classmethod
-    def of(cls, parts: Parts, k: int) -> "SparseCentres":
+    def of(cls, parts: Parts, k: int) -> SparseCentres:
         from scipy.sparse import csr_array, vstack
 
         def add(rows: Any, codes: Ints, weights: Floats) -> tuple[Any, Floats]:

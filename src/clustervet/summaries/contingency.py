@@ -36,7 +36,7 @@ class Contingency(Result):
     cluster_sizes: Array
 
     @classmethod
-    def of_cells(cls, classes: Array, clusters: Array, rows: Ints, cols: Ints, cells: Array) -> "Contingency":
+    def of_cells(cls, classes: Array, clusters: Array, rows: Ints, cols: Ints, cells: Array) -> Contingency:
         """From distinct filled cells. Unused classes and clusters are dropped."""
         (used_rows, rows), (used_cols, cols) = (
             np.unique(slots, return_inverse=True) for slots in (rows, cols)

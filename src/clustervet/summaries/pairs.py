@@ -33,7 +33,7 @@ class PairSums:
     silhouettes: Silhouettes
 
     @classmethod
-    def of(cls, distance_sums: DistanceSums) -> "PairSums":
+    def of(cls, distance_sums: DistanceSums) -> PairSums:
         part = distance_sums.partition
         return cls(
             within=part.totals(distance_sums.own),

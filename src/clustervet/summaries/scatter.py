@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from clustervet.inputs.partition import Partition
 from clustervet.runtime.blocks import in_order, slices
 from clustervet.spaces import Space
 from clustervet.summaries.centres import DenseCentres, Parts, SparseCentres
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ def scatter(space: Space, partition: Partition) -> Scatter:
     step = space.block_side if sparse else max(2**20 // space.data.shape[1], 2 * partition.k)
     codes, weights = partition.codes, partition.row_weights
 
-    def parts(function: Callable[[Any, Ints, Floats], T]) -> Iterable[T]:
+    def parts[T](function: Callable[[Any, Ints, Floats], T]) -> Iterable[T]:
         def of(part: slice) -> T:
             return function(space.features(part), codes[part], weights[part])
 

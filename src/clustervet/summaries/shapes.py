@@ -46,7 +46,7 @@ class Shapes:
     moments: Floats
 
     @classmethod
-    def of(cls, space: Space, partition: Partition) -> "Shapes":
+    def of(cls, space: Space, partition: Partition) -> Shapes:
         spread, (n, k), width = (
             scatter(space, partition),
             (len(partition.order), partition.k),
@@ -125,7 +125,7 @@ def _shape(
     vectors[1:] *= scale
     wobble, rest = (
         wobble * (1 + _SLACK) + _SLACK**2,
-        rest + _SLACK * (variances.max(initial=0) + rest + wobble),
+        rest + _SLACK * (float(variances.max(initial=0)) + rest + wobble),
     )
     return np.array([scale**2, np.sqrt(radius) / unit, wobble * scale**4, rest * scale**2]), vectors
 

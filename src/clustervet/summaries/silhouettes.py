@@ -27,7 +27,7 @@ class Silhouettes:
     values: Floats
 
     @classmethod
-    def of(cls, distance_sums: DistanceSums, rooted: bool = False) -> "Silhouettes":
+    def of(cls, distance_sums: DistanceSums, rooted: bool = False) -> Silhouettes:
         """From sums of distances; or, `rooted`, a first guess from sums of squared distances."""
         partners, scored = distance_sums.partition.partners, distance_sums.nearest >= 0
         within = np.divide(distance_sums.own, partners, out=np.zeros(len(partners)), where=partners > 0)

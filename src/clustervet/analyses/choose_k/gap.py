@@ -56,4 +56,4 @@ def _log_sse(space: Space, sweep: Sweep, rng: np.random.Generator) -> Floats:
         for fit in sweep.fits(space, int(rng.integers(2**63)))
     ]
     with np.errstate(divide="ignore"):
-        return np.log(sums)
+        return np.log(np.array(sums))

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from clustervet.spaces import Metric, Space, Vectors, as_space, coordinates
 from clustervet.spaces.places import directions, places_of
 from clustervet.spaces.vectors import ANGULAR, read_dense
 
-Null: TypeAlias = Callable[[np.random.Generator], Space]
+type Null = Callable[[np.random.Generator], Space]
 
 NULLS = {
     "uniform": "uniform data in a box",
@@ -172,7 +172,7 @@ def _as_bounds(bounds: Any, space: Space) -> tuple[Floats, Floats]:
     try:
         low, high = (np.broadcast_to(np.asarray(side, np.float64), width) for side in bounds)
         valid = bool(np.isfinite([low, high]).all() and (low <= high).all())
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         valid = False
     if not valid:
         raise InputError(

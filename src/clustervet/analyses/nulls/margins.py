@@ -16,7 +16,7 @@ class Margin(NamedTuple):
     discrete: bool
 
     @classmethod
-    def of(cls, column: Floats, nominal: bool = False) -> "Margin":
+    def of(cls, column: Floats, nominal: bool = False) -> Margin:
         """Codes, ratings and small counts keep their frequencies: the gaps between them are no valleys."""
         values = np.sort(column)
         if nominal or np.count_nonzero(np.diff(values)) < np.sqrt(len(values)):

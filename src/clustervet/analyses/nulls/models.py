@@ -1,14 +1,13 @@
 """Models of data with no groups. Each is fitted to a table, and returns a function that draws a like table."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
 from clustervet.analyses.nulls.margins import Margin
 from clustervet.arrays import Floats
 
-Draw: TypeAlias = Callable[[np.random.Generator], Floats]
+type Draw = Callable[[np.random.Generator], Floats]
 _WIDEST_MATRIX = 1000  # columns up to which a matrix of correlations is affordable
 
 

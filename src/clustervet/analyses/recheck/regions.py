@@ -100,7 +100,7 @@ class _Pieces:
         from scipy.special import rel_entr
 
         marks = marked * free
-        share = (marks.sum(axis=0) / max(free.sum(), 1)).clip(1e-9, 1 - 1e-9)
+        share = (marks.sum(axis=0) / max(int(free.sum()), 1)).clip(1e-9, 1 - 1e-9)
         count, size = self.weights @ marks, self.weights @ free
         ratio = rel_entr(count, size * share) + rel_entr((size - count).clip(0), size * (1 - share))
         crowded = _is_crowded(self.members @ marks, self.members @ free, share)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from clustervet.runtime.blocks import in_order, slices
 from clustervet.spaces import Space
 from clustervet.summaries.neighbours import Neighbours, neighbours
 
-Reader: TypeAlias = Callable[[Neighbours], tuple[Array, ...]]
+type Reader = Callable[[Neighbours], tuple[Array, ...]]
 _EXACT_PAIRS = 2**28  # which take under a second
 _WIDER = 8
 _FEWEST_CANDIDATES, _MOST_CANDIDATES = 128, 2048  # for each row; between these, one in `_WIDER`
@@ -31,7 +30,7 @@ class InvertedFile:
     candidates: int
 
     @classmethod
-    def of(cls, space: Space, among: Ints, askers: int) -> "InvertedFile":
+    def of(cls, space: Space, among: Ints, askers: int) -> InvertedFile:
         """An exact search, unless that would be slow for so many `askers`."""
         few = int(np.clip(len(among) // _WIDER, _FEWEST_CANDIDATES, _MOST_CANDIDATES))
         return cls(space, among, len(among) if askers * len(among) <= _EXACT_PAIRS else few)
@@ -40,7 +39,7 @@ class InvertedFile:
     def is_exact(self) -> bool:
         return 2 * self.candidates > len(self.among)
 
-    def wider(self) -> "InvertedFile":
+    def wider(self) -> InvertedFile:
         return replace(self, candidates=_WIDER * self.candidates)
 
     def nearest(self, k: int, rows: Ints, read: Reader = tuple) -> list[Array]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +37,7 @@ from clustervet.runtime.replicates import replicates
 from clustervet.spaces import Metric, Space, as_space, features_beside
 from clustervet.spaces.choose import by_node, metric_name
 
-Score: TypeAlias = Callable[[np.random.Generator], float]
+type Score = Callable[[np.random.Generator], float]
 SAFE = "safe"
 _ALIASES = {"box": "uniform", "pca_box": "pca", "normal": "gaussian"}
 

@@ -111,7 +111,7 @@ class Trial(NamedTuple):
     failed: int
 
     @classmethod
-    def of(cls, null: str, index: Index, statistic: float, drawn: Floats, failed: int) -> "Trial":
+    def of(cls, null: str, index: Index, statistic: float, drawn: Floats, failed: int) -> Trial:
         finite, values = drawn[np.isfinite(drawn)], drawn[~np.isnan(drawn)]
         scale = np.abs(finite).max(initial=0) or 1  # squares of the values themselves could overflow
         mean = float(finite.mean()) if len(finite) else math.nan

@@ -27,7 +27,7 @@ class Recovery(NamedTuple):
     prediction_strength: float
 
     @classmethod
-    def mean(cls, refits: Sequence["Recovery"]) -> "Recovery":
+    def mean(cls, refits: Sequence["Recovery"]) -> Recovery:
         figures = [mean_of(np.array(figure)) for figure in zip(*refits, strict=True)]
         return cls(figures[0], figures[1], figures[2], float(figures[3]), float(figures[4]))
 
