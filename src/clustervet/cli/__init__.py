@@ -36,6 +36,8 @@ def program() -> int:
 
 
 def _run(arguments: list[str]) -> int:
+    from typer import TyperException
+
     from clustervet.cli.app import app
 
     try:
@@ -47,9 +49,7 @@ def _run(arguments: list[str]) -> int:
             raise
         abandon(sys.stdout, error)
         return 0
-    except Exception as error:
-        if not hasattr(error, "format_message"):  # the class of usage errors differs among Typer's versions
-            raise
+    except TyperException as error:
         raise InputError(f"{error.format_message()} (--help lists the commands and options)") from None
 
 

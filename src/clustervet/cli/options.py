@@ -20,8 +20,8 @@ method, scoring, resampling, output = (
     partial(_option, panel) for panel in ("Clustering", "Scoring", "Resampling", "Output")
 )
 USUAL_METRIC = "usual"  # Euclidean, or that of an AnnData's neighbour graph
-type Text = str | None
-type Texts = list[str] | None
+Text = str | None  # Typer does not look inside a `type` statement
+Texts = list[str] | None
 
 Labels = Annotated[
     Texts, columns("--labels", "COLUMN", "Each row's cluster: a column, or a file. -1 is noise.")
