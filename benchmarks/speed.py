@@ -23,12 +23,18 @@ from sklearn.datasets import make_blobs
 
 import clustervet as cv
 from benchmarks.timing import Race, run
+from clustervet.kernels.lanes import LANE_BYTES
 
 
 @cache
 def blobs(rows=20_000, columns=16, clusters=10, dtype="float64"):
     X, labels = make_blobs(rows, columns, centers=clusters, cluster_std=3, random_state=0)
     return X.astype(dtype), labels
+
+
+def either(with_avx2, with_avx512):
+    """The target for this processor."""
+    return with_avx512 if LANE_BYTES == 128 else with_avx2
 
 
 def embedded(rows, columns, clusters, dtype):
@@ -186,10 +192,19 @@ def to_a_thousandth(X, labels):
 ARI, AMI = metrics.adjusted_rand_score, metrics.adjusted_mutual_info_score
 # name: (target ratio, race)
 RACES = {
-    "silhouette, embedded, 15,000 x 50, float32": (30, lambda: embedded(15_000, 50, 20, "float32")),
-    "silhouette, embedded, 15,000 x 384, float32": (16, lambda: embedded(15_000, 384, 25, "float32")),
-    "silhouette, embedded, 8,000 x 1,536, float32": (8, lambda: embedded(8000, 1536, 25, "float32")),
-    "silhouette, embedded, 8,000 x 784": (3, lambda: embedded(8000, 784, 10, "float64")),
+    "silhouette, embedded, 15,000 x 50, float32": (
+        either(17, 30),
+        lambda: embedded(15_000, 50, 20, "float32"),
+    ),
+    "silhouette, embedded, 15,000 x 384, float32": (
+        either(10, 16),
+        lambda: embedded(15_000, 384, 25, "float32"),
+    ),
+    "silhouette, embedded, 8,000 x 1,536, float32": (
+        either(5, 8),
+        lambda: embedded(8000, 1536, 25, "float32"),
+    ),
+    "silhouette, embedded, 8,000 x 784": (either(2, 3), lambda: embedded(8000, 784, 10, "float64")),
     "silhouette, embedded, 600 x 20,000": (0.9, lambda: embedded(600, 20_000, 5, "float64")),
     "silhouette, 2 columns": (60, lambda: silhouette(*blobs(columns=2))),
     "silhouette, 2 columns, the fastest peer": (15, against_genieclust),

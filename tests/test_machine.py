@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import threading
-import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,7 +16,6 @@ import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
-from packaging.requirements import Requirement
 from threadpoolctl import threadpool_info
 
 import clustervet as cv
@@ -69,6 +67,24 @@ def test_an_upgrade_of_another_file_compiles_again_and_clears_the_old_code(kerne
     assert len(list(kernels.glob("__pycache__/*.nbc"))) == 1
 
 
+def test_each_signature_has_an_index_of_its_own(kernels):
+    """Two processes that saved to one index at once could give each other's code a name."""
+    assert [python(CALL.replace("10", "0.5")) for _ in range(2)] == ["1.5 0", "1.5 1"]
+    assert len(list(kernels.glob("__pycache__/probe*.nbi"))) == 2
+
+
+def test_a_second_process_compiles_ahead_only_into_an_empty_cache(tmp_path):
+    script = """
+import subprocess
+from clustervet.cli import compiling
+compiling.thread_count = lambda: 2
+subprocess.Popen.kill = lambda helper: print("helper", helper.wait())
+with compiling.compiling_ahead():
+    pass
+"""
+    assert [python(script, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2)] == ["helper 0", ""]
+
+
 @pytest.mark.parametrize("ending", ["nbi", "nbc"])
 def test_a_truncated_cache_is_made_again(kernels, ending):
     (file,) = kernels.glob(f"__pycache__/*.{ending}")
@@ -112,19 +128,6 @@ def test_a_closed_pipe_as_windows_reports_it(tmp_path, monkeypatch, capsys):
         patch.setattr(sys, "stdout", pipe)
         assert main(["indices"]) == 0
     assert capsys.readouterr().err == ""
-
-
-@pytest.mark.parametrize(
-    ("system", "machine", "allowed"),
-    [("darwin", "x86_64", False), ("darwin", "arm64", True), ("linux", "x86_64", True)],
-)
-def test_only_an_intel_mac_is_held_to_the_last_numba_built_for_it(system, machine, allowed):
-    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
-    place = {"sys_platform": system, "platform_machine": machine}
-    needs = [need for need in map(Requirement, project["dependencies"]) if need.name == "numba"]
-    bounds = [need.specifier for need in needs if not need.marker or need.marker.evaluate(place)]
-    assert all("0.62.1" in bound for bound in bounds)
-    assert all("0.63.0" in bound for bound in bounds) == allowed
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from clustervet import files
+from clustervet.cli.compiling import compiling_ahead
 from clustervet.cli.customers import customers
 from clustervet.cli.job import Job
 from clustervet.cli.options import Output, Scoring, Source, Truth
@@ -26,6 +27,7 @@ _MORE = "For the rest: --full, or -o report.html."
 _DEMO = "--labels segment --truth known_class --scale standard"
 
 
+@compiling_ahead()
 def run_report(job: Job, scoring: Scoring, pages: Sequence[str], full: bool, **settings: Any) -> int:
     data = job.data
     for page in pages:
