@@ -14,7 +14,7 @@ from clustervet.analyses.subsample import successes
 from clustervet.arrays import Bools, Floats, Ints
 from clustervet.clusterers import Pool
 from clustervet.clusterers.views import all_distances
-from clustervet.display import Table, counted
+from clustervet.display import Table, counted, spelled
 from clustervet.evidence import LEVEL, Assessment, Grade, Judge, settled
 from clustervet.evidence.model import MARGIN
 from clustervet.geometry import Geometry, by_size, completed, some_rows
@@ -191,7 +191,9 @@ def _recurrence(
 ) -> Floats:
     """For each split, the share of trees of resampled rows that have a branch like each of its sides."""
     if linkage is None:
-        notes.append("Recurrence is not tested, as no known linkage gives this tree. Name one in linkage=.")
+        notes.append(
+            f"Recurrence is not tested, as no known linkage gives this tree. Name one in {spelled('linkage')}."
+        )
     if linkage is None or not splits:
         return np.full(len(splits), math.nan)
     rows = some_rows(space.n, _REBUILT_ROWS, rng)

@@ -205,13 +205,13 @@ def described(found: Assessment, k: int, confirmed: bool = True) -> str:
         return "Too few of its clusters have enough distinct rows to be told from outliers."
     standing = int(np.count_nonzero(found.cluster_grades >= Grade.TOUCHING)) * confirmed
     if standing:
-        how_many = "All" if standing == k else f"{standing:,} of"
-        text = f"{how_many} its {k:,} clusters {'is' if standing == 1 else 'are'} parted from every neighbour"
+        how_many = f"{standing:,} of its {k:,}" if standing < k else "Both" if k == 2 else f"All {k:,}"
+        text = f"{how_many} clusters {'is' if standing == 1 else 'are'} parted from every neighbour"
         text += ", with the columns standardised" * (
             found.view is not None and found.view.name == STANDARDISED
         )
     else:
-        text = f"None of its {k:,} clusters is parted from every neighbour"
+        text = f"{'Neither' if k == 2 else 'None'} of its {k:,} clusters is parted from every neighbour"
     if found.coverage < 0.995:
         text += f"; {percent(1 - found.coverage)} of the rows are noise or in tiny clusters, and earn nothing"
     return text + "."

@@ -9,7 +9,7 @@ import numpy as np
 
 from clustervet.analyses.evaluate import as_case
 from clustervet.arrays import Array, Bools, Floats, Ints, Seed
-from clustervet.display import HIDDEN, Result, Table, show
+from clustervet.display import HIDDEN, Result, Table, percent, show
 from clustervet.engine import Case
 from clustervet.errors import InputError, Undefined
 from clustervet.indices import INDICES, pairwise
@@ -95,7 +95,7 @@ class Silhouette(Result):
             low, high = map(show, self.interval)
             text += f", estimated from a sample (95% interval {low} to {high})"
         if self.coverage < 1:
-            text += f", on the {self.coverage:.1%} of rows that are not noise"
+            text += f", on the {percent(self.coverage)} of rows that are not noise"
         return [text + ".", *self.notes, self.clusters]
 
 

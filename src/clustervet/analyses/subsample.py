@@ -8,6 +8,7 @@ import numpy as np
 from clustervet.analyses.evaluate import agreement
 from clustervet.arrays import Ints
 from clustervet.clusterers import Clusterer
+from clustervet.display import spelled
 from clustervet.errors import InputError
 from clustervet.geometry import some_rows
 from clustervet.runtime.replicates import Failure
@@ -39,7 +40,7 @@ def rows_to_refit(
         if len(rows) >= _MOST_REFITTED:
             raise InputError(
                 f"{method} finds other clusters in {len(rows):,} of the rows than in all of them. Give "
-                "max_rows=None to refit it on all rows, or settings that suit a sample."
+                f"{spelled('max_rows', space.n)} to refit it on all rows, or settings that suit a sample."
             )
         rows = some_rows(space.n, 2 * len(rows), rng)
     return rows
@@ -49,7 +50,7 @@ def sample_note(rows: int, total: int) -> list[str]:
     if rows == total:
         return []
     return [
-        f"These figures come from {rows:,} of the {total:,} rows, drawn at random; max_rows sets how many."
+        f"These figures come from {rows:,} of the {total:,} rows, drawn at random; {spelled('max_rows')} sets how many."
     ]
 
 

@@ -71,7 +71,7 @@ class Tendency(Result):
         hopkins = f"Hopkins statistic {show(self.hopkins)} (standard deviation {show(self.hopkins_sd)})"
         if self.uniform is not None:
             answer = "consistent with uniform data" if self.uniform else "not uniform"
-            hopkins += f": {answer} (p = {self.hopkins_pvalue:.2g})"
+            hopkins += f": {answer} ({chance(self.hopkins_pvalue)})"
         return [self.verdict, hopkins + ". It measures uniformity only, not groups.", *self.notes]
 
 

@@ -6,6 +6,7 @@ from clustervet.clusterers.choose import as_clusterer, is_clusterer
 from clustervet.clusterers.pipelines import through_pipeline
 from clustervet.clusterers.pool import Candidate, Pool
 from clustervet.clusterers.registry import NAMES
+from clustervet.clusterers.words import in_words
 
 __all__ = [
     "NAMES",
@@ -14,6 +15,7 @@ __all__ = [
     "Fit",
     "Pool",
     "as_clusterer",
+    "in_words",
     "is_clusterer",
     "kmeans",
     "through_pipeline",

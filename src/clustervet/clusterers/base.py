@@ -10,6 +10,7 @@ import numpy as np
 from clustervet.arrays import Ints, Seed
 from clustervet.errors import InputError
 from clustervet.inputs.partition import as_partition
+from clustervet.inputs.settings import refuse_preparation
 from clustervet.spaces import Space
 
 K_NAMES = ("k", "n_clusters", "n_components")
@@ -48,6 +49,7 @@ class Clusterer:
         params = {"k" if name == "n_clusters" and self.takes("k") else name: v for name, v in params.items()}
         for name in params:
             if not self.takes(name):
+                refuse_preparation([name])
                 offered = ", ".join(known for known in self.parameters if "__" not in known) or "none"
                 raise InputError(f"{self.name} has no parameter {name!r}. Its parameters are: {offered}.")
         k = params.get("k", 1)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from clustervet.arrays import Array, Floats
+from clustervet.display import listed
 from clustervet.errors import InputError
 from clustervet.inputs.rows import as_frame as as_frame
 from clustervet.runtime.blocks import in_order, slices
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _USE_GOWER = 'or use metric="gower", which takes mixed columns and missing cells'
+_MOST_NAMED = 12  # columns, in one message
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
 
 
@@ -109,15 +111,24 @@ def _from_frame(frame: "pd.DataFrame") -> Array:
     types = set(frame.dtypes)
     if types and all(isinstance(kind, np.dtype) and kind.kind in "iufb" for kind in types):
         return np.asarray(frame.to_numpy(np.result_type(*types)))
-    for name, column in frame.items():
-        if not is_numeric(column) and column.notna().any():
-            cells = column.tolist()
-            row = next((i for i, cell in enumerate(cells) if isinstance(cell, str)), 0)
-            raise InputError(
-                f"X column {name!r} is not numeric: row {row} holds {cells[row]!r}. "
-                f"Leave the column out, convert it to numbers, {_USE_GOWER}."
-            )
+    if refused := [column for _, column in frame.items() if not is_numeric(column) and column.notna().any()]:
+        raise _not_numeric(*refused)
     return stacked_floats(frame)
+
+
+def _not_numeric(first: "pd.Series", *others: "pd.Series") -> InputError:
+    """Naming them all lets one correction do."""
+    cells = first.tolist()
+    row = next((i for i, cell in enumerate(cells) if isinstance(cell, str)), 0)
+    cure = "Leave the column out, convert it to numbers"
+    if others:
+        names = listed((repr(column.name) for column in others), _MOST_NAMED)
+        cure = (
+            f"Nor {'are' if others[1:] else 'is'} {names}. Leave those columns out, convert them to numbers"
+        )
+    return InputError(
+        f"X column {first.name!r} is not numeric: row {row} holds {cells[row]!r}. {cure}, {_USE_GOWER}."
+    )
 
 
 def stacked_floats(frame: "pd.DataFrame") -> Floats:

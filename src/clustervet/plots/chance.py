@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from clustervet.analyses.significance import Significance
 from clustervet.analyses.stability import Stability
-from clustervet.display import show
+from clustervet.display import chance, show
 from clustervet.plots import style
 
 
@@ -22,7 +22,7 @@ def null(result: Significance, ax: Axes) -> None:
     observed = ax.axvline(result.statistic, color=style.RED, lw=2)
     ax.use_sticky_edges = False
     ax.set_ylim(bottom=0)
-    title = f"{result.index} against chance (p = {result.pvalue:.2g})"
+    title = f"{result.index} against chance ({chance(result.pvalue)})"
     style.describe(ax, title, f"{result.index} ({result.direction} is better)", "draws")
     style.legend_below(
         ax, [(bars, f"by chance ({result.null})"), (observed, f"observed: {show(result.statistic)}")]

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from clustervet.analyses.silhouette import Silhouette
-from clustervet.display import show
+from clustervet.display import percent, show
 from clustervet.engine import Scores
 from clustervet.plots import style
 from clustervet.summaries.contingency import Contingency
@@ -37,7 +37,9 @@ def silhouette(result: Silhouette, ax: Axes) -> None:
     style.name_ticks(ax, "y", edges[:-1] + heights / 2, result.clusters["cluster"][shown])
     title = "Silhouettes" + style.of_many(len(shown), len(sizes))
     style.describe(ax, title, "silhouette (below 0: nearer to another cluster)", "cluster")
-    notes = ", estimated" * result.estimated + f", on {result.coverage:.0%} of rows" * (result.coverage < 1)
+    notes = ", estimated" * result.estimated
+    if result.coverage < 1:
+        notes += f", on {percent(result.coverage)} of rows"
     style.legend_below(ax, [(mean, f"mean {result.value:.2f}{notes}")])
 
 

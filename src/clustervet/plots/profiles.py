@@ -27,7 +27,7 @@ def heat_map(profiles: Profiles, ax: Axes) -> None:
         text = (
             rounded(float(mean), float(np.ptp(means[i])) / 2)
             if profiles.kinds[i] == "amount"
-            else f"{mean:.0%}"
+            else f"{mean:.0%}"  # a cell has no room for the words of `percent`
         )
         ink = "white" if abs(effects[i, j]) > 0.6 * reach else "black"
         ax.text(j, i, text, ha="center", va="center", fontsize=8, color=ink)

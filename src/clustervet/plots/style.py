@@ -10,7 +10,7 @@ from matplotlib.image import AxesImage
 from matplotlib.transforms import ScaledTranslation
 
 from clustervet.arrays import Array, Floats, Ints
-from clustervet.display import as_text
+from clustervet.display import as_text, shortened
 from clustervet.inputs import partition
 
 # Okabe and Ito's palette, less its yellow, which is lost on white.
@@ -44,8 +44,7 @@ def unlike_colours(places: Floats) -> list[Floats]:
 
 def short(name: Any, longest: int = _LONGEST) -> str:
     """A label on one line, with its middle cut if it is long: labels tend to differ at their ends."""
-    text = as_text(name)
-    return text if len(text) <= longest else f"{text[: longest - 9]}…{text[-8:]}"
+    return shortened(as_text(name), longest, tail=8)
 
 
 def largest(sizes: Array, most: int = MOST_GROUPS) -> Ints:

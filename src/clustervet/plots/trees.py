@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection
 
 from clustervet.analyses.hierarchy import Hierarchy
 from clustervet.arrays import Ints
-from clustervet.display import Table, counted
+from clustervet.display import Table, counted, percent
 from clustervet.evidence import Grade
 from clustervet.plots import style
 
@@ -80,7 +80,7 @@ def _mark_splits(branches: Table, lines: dict[int, Any], ax: Axes) -> None:
     ]
     for (x, y), share in zip(middles[:_FIGURES], branches["recurrence"], strict=False):
         if not np.isnan(share):
-            ax.annotate(f"{share:.0%}", (x, y), (4, 3), textcoords="offset points", fontsize=8)
+            ax.annotate(percent(share), (x, y), (4, 3), textcoords="offset points", fontsize=8)
     if entries:
         style.legend(ax, entries, title="split (% recurring)")
 

@@ -11,11 +11,12 @@ _MOST = 3
 _NAMELESS = 10  # columns: with so many and no names, as in an embedding, they describe nothing
 
 
-def _segments(e: Evidence) -> NextStep:
+def segments_step(e: Evidence) -> NextStep:
+    """What to do with segments that were asked for, and are no natural groups."""
     assert e.segmentation
     if e.segmentation.kind == "reproducible cut":
         return NextStep(
-            "Use the segments as bands, not as kinds.", "Rows on either side of a border are much alike."
+            "Rows on either side of a border are much alike.", "Use the segments as bands, not as kinds."
         )
     firm = e.partition.names[e.clusters["reproducibility"] >= REPRODUCIBLE].tolist()
     only = f"Only {words.clusters(firm, 'segment')} would come back. " * bool(firm)
@@ -26,9 +27,7 @@ def _segments(e: Evidence) -> NextStep:
 def next_steps(e: Evidence, decision: Decision, findings: list[Finding]) -> list[NextStep]:
     warnings = [finding for finding in findings if finding.level == "warning"]
     urgent = warnings if warnings or decision.status == "supported" else findings
-    if e.merging and e.alternative and e.alternative.k == e.merging.k:  # merging is the simpler way there
-        urgent = [finding for finding in urgent if finding.code != "better_clustering"]
-    steps = [_segments(e)] if e.is_cut else []
+    steps = [segments_step(e)] if e.is_cut else []
     urgent = [finding for finding in urgent if not (e.is_cut and finding.code == "no_groups")]
     urgent += [finding for finding in findings if finding.code == "skewed" and finding not in urgent]
     titles: dict[str, list[str]] = {}

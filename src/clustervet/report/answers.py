@@ -2,8 +2,10 @@
 
 import math
 
+from clustervet.clusterers import in_words
 from clustervet.display import chance, counted, listed, percent
 from clustervet.report import words
+from clustervet.report.alternative import ALIKE
 from clustervet.report.decision import Decision
 from clustervet.report.evidence import Evidence
 from clustervet.report.summary import Finding, Verdict
@@ -12,7 +14,6 @@ from clustervet.report.words import opening
 
 _WIDE = 100  # columns
 _IN_HEADLINE, _HEADLINE_ROOM = 4, 80  # clusters named, and their characters
-_ALIKE = 0.9  # adjusted Rand
 
 
 def verdict(e: Evidence, decision: Decision, findings: list[Finding]) -> Verdict:
@@ -23,7 +24,7 @@ def verdict(e: Evidence, decision: Decision, findings: list[Finding]) -> Verdict
     stand = (
         f"{standing:,} of {k:,} clusters {verb}{faults}."
         if standing < k
-        else f"All {k:,} clusters stand{faults}."
+        else f"{'Both' if k == 2 else f'All {k:,}'} clusters stand{faults}."
     )
     share = f"Those that stand hold {percent(e.support)} of the rows."
     unjudged = "The others have too few rows to judge." * bool(e.untested.any())
@@ -86,7 +87,7 @@ def _faults(e: Evidence, findings: list[Finding]) -> str:
 def scope(e: Evidence) -> str:
     """What was vetted, in one line."""
     shape = counted(e.rows, "row") + (f", {counted(e.columns, 'column')}" if e.columns else "")
-    found = f" found by {e.method}" if e.method and e.partition.k > 1 else ""
+    found = f" found by {in_words(e.method)}" if e.method and e.partition.k > 1 else ""
     noise = f", {percent(e.noise)} noise" if e.noise else ""
     return f"{shape}, {e.metric} distance; {counted(e.partition.k, 'cluster')}{found}{noise}."
 
@@ -186,13 +187,17 @@ def _alternative(e: Evidence, decision: Decision) -> str:
     if (other := e.alternative) is None:
         return "This is the best that the search found." if e.choice else "Not known: the search failed."
     if "better_clustering" in decision.findings:
-        return f"Yes: {other.k} clusters by {other.method} follow the gaps in the data more closely."
+        return (
+            f"Yes: {other.k} clusters by {in_words(other.method)} follow the gaps in the data more closely."
+        )
+    if other.is_merge and "joined" in decision.findings:
+        return f"Yes: the {other.k} merged clusters. A search without the labels finds much the same."
     if other.k < 2:
         return "No: a search found none."
-    if other.agreement >= _ALIKE:
-        return f"No: the best that a search found, {other.method}, is much the same."
+    if other.agreement >= ALIKE:
+        return f"No: the best that a search found, {in_words(other.method)}, is much the same."
     differ = f"which differ (adjusted Rand {other.agreement:.2f})"
-    return f"Not clearly. A search finds {other.k} clusters by {other.method}, {differ}."
+    return f"Not clearly. A search finds {other.k} clusters by {in_words(other.method)}, {differ}."
 
 
 def _method(e: Evidence, decision: Decision) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from clustervet.analyses import traits
+from clustervet.clusterers import in_words
 from clustervet.display import chance, counted, listed, name_of, percent, show
 from clustervet.engine import Scores
 from clustervet.engine.scores import TITLES
@@ -179,8 +180,8 @@ def _groups(e: Evidence, decision: Decision) -> Blocks:
 def _resampling(e: Evidence, decision: Decision) -> Blocks:
     if test := e.significance:
         blind = (
-            f"The silhouette of {test.clusterer} is no higher than on data without groups ({chance(test.pvalue)}). "
-            "It rewards round clusters, and so cannot see these; they stand by their borders."
+            f"The silhouette of {in_words(test.clusterer)} is no higher than on data without groups "
+            f"({chance(test.pvalue)}). It rewards round clusters, and so cannot see these; they stand by their borders."
         )
         yield " ".join([blind if e.is_clean and not test.significant else test.verdict, *test.notes])
     if e.stability:

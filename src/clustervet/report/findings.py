@@ -3,8 +3,10 @@
 A condition takes the evidence, and whether the data hold `groups`: True, False, or None if that is not known.
 """
 
+from clustervet.clusterers import in_words
 from clustervet.display import chance, clauses, counted, listed, percent, show, spelled
 from clustervet.report import words
+from clustervet.report.advice import segments_step
 from clustervet.report.causes import TAIL
 from clustervet.report.decision import FINDINGS, Decision, is_untested
 from clustervet.report.evidence import Evidence
@@ -49,7 +51,14 @@ def picture(e: Evidence) -> Wordings:
     )
 
 
-@FINDINGS.add(warning=lambda e, groups: groups is False)
+def _is_reproducible_cut(e: Evidence) -> bool:
+    return bool(e.segmentation and e.segmentation.kind == "reproducible cut")
+
+
+@FINDINGS.add(
+    warning=lambda e, groups: groups is False and not _is_reproducible_cut(e),
+    note=lambda e, groups: groups is False,
+)
 def no_groups(e: Evidence) -> Wordings:
     evidence = f"A search for gaps or thin regions in the data found none beyond chance ({chance(e.pvalue)})."
     advice = "Treat any clusters as convenient slices, not as kinds."
@@ -63,11 +72,13 @@ def no_groups(e: Evidence) -> Wordings:
             " Algorithms return clusters even for one even cloud, so the silhouette of "
             f"{e.silhouette.value:.2f} is no evidence of groups."
         )
+    advice += (
+        " If you expect groups, keep only the columns that should tell them apart, or collect more rows."
+    )
     yield Wording(
         "No evidence of separated groups",
         evidence + " Groups that overlap much, or have few rows, can go unseen.",
-        advice
-        + " If you expect groups, keep only the columns that should tell them apart, or collect more rows.",
+        segments_step(e).what if e.is_cut else advice,
     )
 
 
@@ -193,6 +204,8 @@ def _has_better(e: Evidence) -> bool:
     """Against clusters that show no fault, only a further group among the noise counts: the rest is a finer level."""
     if not (other := e.alternative) or e.is_split_by_category or is_untested(e):
         return False
+    if other.is_merge and e.joined:  # which `joined` advises already
+        return False
     own = max(other.own_merit, 0)
     if e.joined or e.lumped or e.partition.k < 2:
         return other.merit > own + _CLEAR_LEAD
@@ -208,7 +221,7 @@ def better_clustering(e: Evidence) -> Wordings:
     if other := e.alternative:
         yield Wording(
             f"Another clustering, into {other.k} clusters, fits clearly better",
-            f"It comes from {other.method}. {other.reason} Its merit is {other.merit:.2f}, against "
+            f"It comes from {in_words(other.method)}. {other.reason} Its merit is {other.merit:.2f}, against "
             f"{max(other.own_merit, 0):.2f} for these labels.",
             f"Get its labels with {spelled('cv.choose_k')}, and vet those.",
         )
@@ -224,7 +237,7 @@ def unstable(e: Evidence) -> Wordings:
         names = tuple(e.partition.names[e.clusters["stability"] < UNSTABLE].tolist())
         yield Wording(
             f"{opening(words.clusters(names))} often {'dissolves' if len(names) == 1 else 'dissolve'} on other rows",
-            f"When {e.stability.clusterer} is run again on resampled rows, the best match overlaps "
+            f"When {in_words(e.stability.clusterer)} is run again on resampled rows, the best match overlaps "
             f"by less than {percent(UNSTABLE)} on average.",
             "Draw no conclusion from them. Try fewer clusters, or check that this algorithm made the labels.",
             names,

@@ -128,15 +128,16 @@ class Inquiry:
         to_join = (
             has_groups and not (choice and choice.segmentation) and separation and len(separation.joined)
         )
+        merging = attempt("merge", merging_of, judge, labels, partition, True, when=to_join)
         return {
             "pvalue": pvalue,
             "has_groups": has_groups,
             "overlapping": may_overlap and mingles(judge.geometry, codes),
             "separation": separation,
-            "merging": attempt("merge", merging_of, judge, labels, partition, True, when=to_join),
+            "merging": merging,
             "choice": choice,
             "alternative": attempt(
-                "alternative", Alternative.of, self.pool, choice, partition, when=given and choice
+                "alternative", Alternative.of, self.pool, choice, partition, merging, when=given and choice
             ),
         }
 

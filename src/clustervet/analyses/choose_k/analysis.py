@@ -26,17 +26,17 @@ from clustervet.analyses.choose_k.segmentation import (
 from clustervet.analyses.separation import described
 from clustervet.analyses.tendency import Tendency, groups_sentence
 from clustervet.arrays import Floats, Ints, Seed
-from clustervet.clusterers import Candidate, Pool, through_pipeline
+from clustervet.clusterers import Candidate, Pool, in_words, through_pipeline
 from clustervet.clusterers.foreign import Estimator
 from clustervet.clusterers.sweep import Sweep, as_ks, as_sweep
-from clustervet.display import Table
+from clustervet.display import Table, spelled
 from clustervet.errors import InputError
 from clustervet.evidence import LEVEL, MARGIN, Judge, is_borderline
 from clustervet.evidence.judge import main_parents
 from clustervet.geometry import MOST_ROWS, Geometry, by_size
 from clustervet.inputs.annotated import takes_anndata
 from clustervet.inputs.preparation import Scaled
-from clustervet.inputs.settings import as_generator, check_count
+from clustervet.inputs.settings import as_generator, check_count, refuse_preparation
 from clustervet.spaces import Metric, Space, SparseVectors, as_space
 
 _GRAPH_ROWS = 100_000  # up to which a resolution is tried on all rows, as the user will run it
@@ -123,6 +123,7 @@ def choose_k(
     1.5
     """
     if clusterer is None and params:
+        refuse_preparation(params)
         raise InputError(
             f"{', '.join(params)} can be set only for a given clusterer. Name one, or leave it out."
         )
@@ -294,7 +295,7 @@ def _references(gap: bool | int | None, given: bool, parameter: str, space: Spac
 
 def _headline(answer: Level) -> str:
     return (
-        f"{answer.k} clusters, by {answer.method}."
+        f"{answer.k} clusters, by {in_words(answer.method)}."
         if answer.k > 1
         else ("No cluster.", "One cluster.")[answer.k]
     )
@@ -323,7 +324,7 @@ def _notes(search: Search, answer: Candidate, geometry: Geometry, ks: Any, has_g
     )
     notes = {
         "The answer is the largest k that was tried. Try a wider range.": at_end,
-        "The clusters have few of the sampled rows each, so there may be more. Raise max_rows.": (
+        f"The clusters have few of the sampled rows each, so there may be more. Raise {spelled('max_rows')}.": (
             sampled and len(geometry.rows) < _CROWDED * answer.k
         ),
         "This resolution is for the sample; on all rows, the same clusters may need a lower one.": (

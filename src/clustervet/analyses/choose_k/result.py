@@ -7,11 +7,17 @@ from typing import TYPE_CHECKING, Any
 from clustervet.analyses.choose_k.segmentation import Segmentation
 from clustervet.analyses.splits import splits_in_words
 from clustervet.arrays import Ints
-from clustervet.clusterers import Clusterer
+from clustervet.clusterers import Clusterer, in_words
 from clustervet.display import HIDDEN, Result, Table, counted, percent, show
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_VISIBLY_MORE = 0.01  # merit
+_NOT_THE_HIGHEST = (
+    "Merit alone does not pick the answer. A candidate is passed over if it cuts a group with no evidence at all, "
+    "or if another agrees better with the likely candidates."
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -50,7 +56,7 @@ class Level(Result):
 
     def sections(self) -> list[str | Table]:
         standing = f"those that stand hold {percent(self.support)} of the rows"
-        return [f"{counted(self.k, 'cluster')}, by {self.method}; {standing}."]
+        return [f"{counted(self.k, 'cluster')}, by {in_words(self.method)}; {standing}."]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -130,7 +136,10 @@ class Choice(Result):
             others.append(f"elbows {' and '.join(map(str, self.elbows)) or 'none'}")
         summary = [f"Other criteria's {self.parameter}: {', '.join(others)}."] if others else []
         segments = self.segmentation.sections() if self.segmentation else []
-        return [self.verdict, *self.notes, *segments, *self.nesting(), self.shortlist, *summary, self.curves]
+        shortlist, curves = _worded(self.shortlist), _worded(self.curves)
+        if (self.shortlist["merit"] > self.merit + _VISIBLY_MORE).any() and not segments:
+            summary.insert(0, _NOT_THE_HIGHEST)
+        return [self.verdict, *self.notes, *segments, *self.nesting(), shortlist, *summary, curves]
 
     def nesting(self) -> list[str | Table]:
         """The levels, and which clusters each splits; nothing if there is only one."""
@@ -140,7 +149,7 @@ class Choice(Result):
             "level": [f"{level.k} clusters{' (the answer)' * (level.k == self.k)}" for level in self.levels],
             "rows in clusters that stand": [percent(level.support) for level in self.levels],
             "merit": [round(level.merit, 2) for level in self.levels],
-            "method": [level.method for level in self.levels],
+            "method": [in_words(level.method) for level in self.levels],
         }
         return [Table(columns, "Levels, coarse to fine"), *starmap(_splits, pairwise(self.levels))]
 
@@ -153,6 +162,12 @@ class Choice(Result):
             One row for each value that was tried.
         """
         return self.curves.to_frame()
+
+
+def _worded(table: Table) -> Table:
+    """For print only: in the result, each method stays a text that makes its clustering again."""
+    columns = {name: [*map(in_words, table[name])] if name == "method" else table[name] for name in table}
+    return Table(columns, table.title)
 
 
 def _splits(coarse: Level, fine: Level) -> str:

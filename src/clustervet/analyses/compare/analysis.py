@@ -13,7 +13,7 @@ from clustervet.analyses.evaluate import as_case
 from clustervet.analyses.noise_penalty import sign, unit_to_score_in
 from clustervet.arrays import Ints, Seed
 from clustervet.clusterers import Pool, is_clusterer
-from clustervet.display import Table, as_text, show
+from clustervet.display import Table, as_text, show, spelled
 from clustervet.engine import Case, Scores, score, score_many
 from clustervet.errors import InputError
 from clustervet.indices import INDICES, Index, select
@@ -152,9 +152,11 @@ def _indices(
     try:
         (deciding,) = select([rank_by], kinds)
     except InputError as error:
-        raise InputError(f"rank_by={rank_by!r}: {error}") from None
+        raise InputError(f"{spelled('rank_by', rank_by)}: {error}") from None
     if deciding.direction is None:
-        raise InputError(f"rank_by={rank_by!r}: No value of it is better than another. Use another index.")
+        raise InputError(
+            f"{spelled('rank_by', rank_by)}: No value of it is better than another. Use another index."
+        )
     return chosen if deciding in chosen else [deciding, *chosen], [deciding]
 
 

@@ -10,6 +10,7 @@ from clustervet.errors import InputError
 from clustervet.inputs.labels import Labels, as_labels
 from clustervet.inputs.memberships import Memberships, as_memberships, is_soft
 from clustervet.inputs.points import as_frame
+from clustervet.inputs.settings import refuse_preparation
 from clustervet.runtime.replicates import Failure, attempts
 from clustervet.spaces import Space
 
@@ -54,6 +55,7 @@ def labellings(
         except InputError as error:
             found[key] = Failure(str(error))
     if unused and (methods or not any(map(is_clusterer, candidates.values()))):
+        refuse_preparation(sorted(unused))
         raise InputError(f"No candidate takes the parameter {min(unused)!r}. Leave it out.")
     if methods:
         seed = int(rng.integers(2**63))  # the same for all, so that no fit depends on the other candidates

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from clustervet.arrays import Floats, Ints, Seed
-from clustervet.display import Result, Table, as_text, show
+from clustervet.display import Result, Table, as_text, chance, show
 from clustervet.errors import InputError, Undefined
 from clustervet.indices import INDICES
 from clustervet.inputs.settings import as_generator
@@ -92,7 +92,7 @@ def jackknife(
     verdict = (
         f"{index} is {show(values[0])} for {first} and {show(values[1])} for {second}. The difference, "
         f"{show(difference)}, is {'more than' if pvalue <= 1 - level else 'within'} chance ({100 * level:g}% interval "
-        f"{show(interval[0])} to {show(interval[1])}, p {'< 0.0001' if pvalue < 1e-4 else f'= {pvalue:.2g}'})."
+        f"{show(interval[0])} to {show(interval[1])}, {chance(pvalue)})."
     )
     if reason:
         verdict = f"The difference in {index} between {first} and {second} has no interval: {reason}."

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from clustervet.arrays import Bools, Ints
-from clustervet.display import counted, listed
+from clustervet.display import counted, listed, spelled
 from clustervet.errors import InputError
 from clustervet.geometry.sample import Sample
 from clustervet.inputs.points import as_frame, as_points, is_numeric, is_sparse
@@ -202,7 +202,9 @@ def _without_gaps(old: Any, new: Any, notes: list[str]) -> tuple[Any, Any, list[
     old, new = pd.DataFrame(old), pd.DataFrame(new)
     gaps = new.isna().any().to_numpy()
     if gaps.all():
-        raise InputError('missing="drop-columns" leaves no column of X_new. Use missing="fill".')
+        raise InputError(
+            f"{spelled('missing', 'drop-columns')} leaves no column of the new rows. Use {spelled('missing', 'fill')}."
+        )
     note = f"Left out for their missing cells in the new rows: {listed(old.columns[gaps])}."
     return old.loc[:, ~gaps], new.loc[:, ~gaps], notes + [note] * bool(gaps.any())
 

@@ -24,6 +24,7 @@ from clustervet.analyses.subsample import rows_to_refit, sample_note, successes
 from clustervet.arrays import Seed
 from clustervet.clusterers import Clusterer, as_clusterer, is_clusterer, through_pipeline
 from clustervet.clusterers.views import as_given
+from clustervet.display import percent, spelled
 from clustervet.engine import Case
 from clustervet.errors import InputError, Undefined
 from clustervet.evidence import LEVEL
@@ -167,7 +168,7 @@ def significance(
     observed = Penalised(space.divided(unit), codes := method.labels(space, rng))
     if (noise := np.mean(codes < 0)) and noise < 1 and chosen.name != "dbcv":
         rule = NOISE_RULE if space.has_distances else "is a community of its own"
-        notes.append(f"{noise:.1%} of the rows are noise. Here and under the null, each {rule}.")
+        notes.append(f"{percent(noise)} of the rows are noise. Here and under the null, each {rule}.")
     if safe and tendency is None:
         tendency = groups_test.tendency(whole, rng=rng, repeats=1, n_resamples=0)
     draws = {name: partial(_refitted, draw, method, chosen, unit) for name, draw in nulls.items()}
@@ -256,7 +257,7 @@ def significance_of(
     """What the trials come to. `groups` is the p-value for separated groups, if they are required."""
     hardest = max(trials, key=lambda trial: (trial.pvalue, -trial.effect_size))
     if (count + 1) * LEVEL < 1:
-        notes.append(f"With {count} draws no p-value can reach {LEVEL}. Raise n_resamples.")
+        notes.append(f"With {count} draws no p-value can reach {LEVEL}. Raise {spelled('n_resamples')}.")
     pvalue = max(hardest.pvalue, groups or 0)
     return Significance(
         index=index.name,
@@ -303,7 +304,9 @@ def _named(null: str | Sequence[str], space: Space, bounds: Any) -> dict[str, Nu
         null = plausible_nulls(space) if bounds is None else "uniform"
     names = [_ALIASES.get(name, name) for name in ([null] if isinstance(null, str) else null)]
     if bounds is not None and "uniform" not in names:
-        raise InputError('bounds belong to the uniform null. Give null="uniform", or leave them out.')
+        raise InputError(
+            f"Only the uniform null has {spelled('bounds')}. Give {spelled('null', 'uniform')}, or leave them out."
+        )
     return {name: as_null(name, space, bounds, same_spread=True) for name in names}
 
 
@@ -313,10 +316,11 @@ def _internal_index(name: str | None, space: Space) -> Index:
 
     general = "silhouette" if space.has_distances else "modularity"
     index = _directed(name or ("sse" if suits(INDICES["sse"]) else general), "internal")
+    cure = f"Use {spelled('index', general)}."
     if index.kind == "soft":
-        raise InputError(f'{name} needs memberships, and a clusterer gives labels. Use index="{general}".')
+        raise InputError(f"{name} needs memberships, and a clusterer gives labels. {cure}")
     if not suits(index):
-        raise InputError(f'{name} has no meaning under the {space.metric} metric. Use index="{general}".')
+        raise InputError(f"{name} has no meaning under the {space.metric} metric. {cure}")
     return index
 
 

@@ -11,7 +11,8 @@ from clustervet.analyses.noise_penalty import sign
 from clustervet.analyses.nulls import NULLS
 from clustervet.analyses.subsample import simulated_pvalue
 from clustervet.arrays import Floats
-from clustervet.display import Result, Table, show
+from clustervet.clusterers import in_words
+from clustervet.display import Result, Table, chance, show
 from clustervet.evidence import LEVEL
 from clustervet.indices import Index
 
@@ -132,16 +133,16 @@ def verdict(subject: str, trials: list[Trial], hardest: Trial, groups: float | N
     """What the test allows one to say. `groups` is the p-value for separated groups, if they were required."""
     if hardest.pvalue > LEVEL:
         pvalue = max(hardest.pvalue, groups or 0)
-        return f"Not significant (p = {pvalue:.2g}): {subject} is no better than on {_DRAWS[hardest.null]}."
+        return f"Not significant ({chance(pvalue)}): {subject} is no better than on {_DRAWS[hardest.null]}."
     beaten = f"{subject} is better than on {', and on '.join(_DRAWS[trial.null] for trial in trials)}"
     if groups is not None and groups > LEVEL:
-        return f"Not significant (p = {groups:.2g}): {beaten}, but there is no evidence of separated groups."
+        return f"Not significant ({chance(groups)}): {beaten}, but there is no evidence of separated groups."
     if groups is not None:
-        return f"Significant (p = {max(hardest.pvalue, groups):.2g}): {beaten}, and the data hold separated groups."
+        return f"Significant ({chance(max(hardest.pvalue, groups))}): {beaten}, and the data hold separated groups."
     if all(trial.null in ("uniform", "pca", "flat") for trial in trials):
-        return f"The data are not uniform (p = {hardest.pvalue:.2g}): {beaten}. One Gaussian is not uniform either."
-    return f"Significant (p = {hardest.pvalue:.2g}): {beaten}."
+        return f"The data are not uniform ({chance(hardest.pvalue)}): {beaten}. One Gaussian is not uniform either."
+    return f"Significant ({chance(hardest.pvalue)}): {beaten}."
 
 
 def subject(index: Index, statistic: float, clusterer: str) -> str:
-    return f"the {index.name} of {clusterer}, {show(statistic)},"
+    return f"the {index.name} of {in_words(str(clusterer))}, {show(statistic)},"

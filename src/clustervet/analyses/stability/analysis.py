@@ -192,6 +192,11 @@ def stability(
     X, (labels,), left_out = features_beside(X, metric, labels=labels)
     X, clusterer, _, steps = through_pipeline(X, clusterer, metric, params)
     whole = as_space(X, metric)
+    if not whole.has_distances:
+        raise InputError(
+            "stability needs distances between rows, and a graph has only edges. Use significance, which sets "
+            "its communities against those of random graphs."
+        )
     method = as_clusterer(clusterer, **params).for_data(whole, X)
     given = None if labels is None else as_partition(labels, whole.n, noise_label=noise_label)
     rows = rows_to_refit(whole, method, max_rows, rng, given.codes if given else None)

@@ -51,6 +51,10 @@ def choose_k(
     stability: Annotated[
         bool, opt.method("--stability", None, "Add the stability at each k (slower).")
     ] = False,
+    max_rows: Annotated[
+        int | None,
+        opt.method("--max-rows", "N", "Fit at most this many rows; 5,000 for most methods.", min=2),
+    ] = None,
     seed: opt.Seed = 0,
     plot: opt.Plot = None,
     save_labels: opt.SaveLabels = None,
@@ -64,7 +68,9 @@ def choose_k(
     settings: dict[str, Any] = parameters_of(algorithm, param) | ({"k": whole_numbers(k)} if k else {})
     data = job.read()
     table = Scaled(job.space, (data.unscaled, data.features))
-    result = cv.choose_k(table, algorithm, metric=job.metric, stability=stability, rng=seed, **settings)
+    result = cv.choose_k(
+        table, algorithm, metric=job.metric, stability=stability, max_rows=max_rows, rng=seed, **settings
+    )
     job.save_labels(result.labels)
     return job.finish(result, {"k": result.k})
 
