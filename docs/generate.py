@@ -2,9 +2,10 @@
 
 import inspect
 import re
+from collections import defaultdict
 from pathlib import Path
-
-from numpydoc.docscrape import NumpyDocString
+from textwrap import dedent
+from typing import NamedTuple
 
 import clustervet as cv
 from clustervet.analyses.choose_k import Choice, Level
@@ -93,8 +94,31 @@ CHAPTERS = {
 }
 
 
+class Field(NamedTuple):
+    name: str
+    type: str
+    desc: list[str]
+
+
+def fields(text, section):
+    """Each is a line "name : type", and the indented lines below it. A returned value may have only a type."""
+    for head, below in re.findall(r"^(\S.*)((?:\n(?: .*)?$)*)", text, re.M):
+        name, _, kind = head.partition(" : ")
+        if section == "Returns" and not kind:
+            name, kind = "", name
+        yield Field(name, kind, dedent(below).strip().splitlines())
+
+
 def parsed(thing):
-    return NumpyDocString(inspect.getdoc(thing) or "")
+    """The sections of a docstring in NumPy's style, by title: each a list of fields or of lines."""
+    opening, *rest = re.split(r"^(\w[\w ]*)\n-{3,}\n", inspect.getdoc(thing) or "", flags=re.M)
+    summary, _, extended = opening.partition("\n\n")
+    texts = {"Summary": summary, "Extended Summary": extended} | dict(zip(rest[::2], rest[1::2], strict=True))
+    doc = defaultdict(list)
+    for section, text in texts.items():
+        has_fields = section in ("Parameters", "Attributes", "Returns", "See Also")
+        doc[section] = list(fields(text, section)) if has_fields else text.strip().splitlines()
+    return doc
 
 
 def documented_bases(result):
@@ -155,7 +179,9 @@ def entry(title, thing, depth=3):
             parts += [f"**{section}**", "\n".join(map(item, doc[section]))]
     if doc["See Also"]:
         related = (
-            f"- {link(name)}: {' '.join(text)}" for names, text in doc["See Also"] for name, _ in names
+            f"- {link(name)}: {' '.join([text, *more])}"
+            for names, text, more in doc["See Also"]
+            for name in names.split(", ")
         )
         parts += ["**See also**", "\n".join(related)]
     if doc["References"]:
