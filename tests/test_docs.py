@@ -18,6 +18,9 @@ import pytest
 import clustervet as cv
 from clustervet.cli import main
 from clustervet.display import Result, Table
+from clustervet.plots.choose import _DRAWERS
+from clustervet.report.summary import Finding, Verdict
+from clustervet.summaries.contingency import Contingency, PairCounts
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -135,13 +138,23 @@ def test_a_docstring_matches_its_signature(title):
     assert any(line.startswith(">>>") for line in doc["Examples"]) or (title in METHODS and not parameters)
 
 
-@each_result
+@pytest.mark.parametrize(
+    "result",
+    [*GENERATE.RESULTS, Verdict, Finding, Contingency, PairCounts],
+    ids=lambda result: result.__name__,
+)
 def test_a_result_lists_its_attributes(result):
     fields = getattr(result, "_fields", None) or [field.name for field in dataclasses.fields(result)]
     computed = inspect.getmembers(result, lambda member: isinstance(member, property | cached_property))
     public = [name for name in {*fields, *dict(computed)} if not name.startswith("_")]
     owners = [result, *GENERATE.documented_bases(result)]
     assert {name for owner in owners for name in listed(GENERATE.parsed(owner)["Attributes"])} == set(public)
+
+
+def test_the_help_for_plot_lists_every_kind():
+    (kind,) = (field for field in GENERATE.parsed(cv.plot)["Parameters"] if field.name == "kind")
+    offered = {name for drawers in _DRAWERS.values() for name in drawers}
+    assert set(re.findall(r'"(\w+)"', " ".join(kind.desc))) == offered
 
 
 @each_result

@@ -196,7 +196,8 @@ def test_small_cliques_stand_though_modularity_would_merge_them():
 
 
 def test_what_vet_cannot_do_with_a_graph():
-    assert vet(nx.barbell_graph(3, 0)).verdict.status == "untested"
+    report = vet(nx.barbell_graph(3, 0))
+    assert (report.verdict.status, report.merged, report.segmentation) == ("untested", None, None)
     with pytest.raises(cv.InputError, match="no edge between two nodes"):
         vet(np.eye(3))
     with pytest.raises(cv.InputError, match="scale has no meaning"):

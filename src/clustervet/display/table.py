@@ -16,8 +16,16 @@ if TYPE_CHECKING:
 class Table(Result):
     """Named columns of one length. The first names the rows.
 
-    `table["size"]` is a column, `len(table)` the number of rows. Columns listed in `labels` hold users'
-    labels, which print as they are and never as formatted numbers.
+    `table["size"]` is a column, as a NumPy array, and `len(table)` is the number of rows.
+
+    Attributes
+    ----------
+    columns : list of str
+        The names of the columns, in order.
+    title : str
+        The heading that is printed above the table.
+    labels : set of str
+        The columns that hold users' labels, which print as they are and never as formatted numbers.
     """
 
     def __init__(self, columns: Mapping[str, Any], title: str = "", labels: tuple[str, ...] = ()) -> None:

@@ -61,7 +61,7 @@ def plot(result: Any, kind: str | None = None, *, ax: "Axes | None" = None, **op
         - `choose_k` has "curves" and "splits".
         - `merge` has "merges".
         - `recheck` has "shares" and "rows".
-        - `vet` has the plots of its table and of all its analyses, and "profiles".
+        - `vet` has the plots of its table and of the analyses that it ran, and "profiles". On a graph it has "null".
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default they are those of a new figure that pyplot does not know. A notebook
         shows that figure, and `ax.figure.savefig(path)` saves it.

@@ -38,7 +38,7 @@ class GraphEvidence:
     test: CommunityTest
 
     # What the report of a table has besides.
-    merging = profiles = examples = None
+    merging = segmentation = profiles = examples = None
     traits = failures = ()
 
     @property
@@ -66,7 +66,16 @@ class GraphEvidence:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class GraphReport(Report):
-    """A `Report` whose `clusters` have a `grade` by their `conductance`, and whose `evidence` has `.significance`."""
+    """The `Report` on the communities of a graph. It has no markers, examples, merged labels or segments.
+
+    Attributes
+    ----------
+    clusters : Table
+        One row for each community, with its `grade`, and the `conductance`, `null_conductance` and `pvalue`
+        behind that.
+    evidence : GraphEvidence
+        The numbers of `nodes` and `edges`, and the `significance` of the modularity against random graphs.
+    """
 
     evidence: GraphEvidence  # type: ignore[assignment]
 

@@ -11,7 +11,19 @@ from clustervet.report.registry import Level
 
 @dataclass(frozen=True)
 class Verdict:
-    """The answer in one sentence, and what it rests on. `support` is the share of rows in clusters that stand."""
+    """The answer in one sentence, and what it rests on.
+
+    Attributes
+    ----------
+    status : {"supported", "doubtful", "unsupported", "untested"}
+        Whether to believe the clustering. Programs should read this, as the sentences may be reworded.
+    headline, detail : str
+        The conclusion in one sentence, and the sentences that explain it.
+    support : float
+        The share of rows in clusters that stand, from 0 to 1.
+    borderline : bool
+        Whether the test for groups came close to the opposite answer.
+    """
 
     status: Status
     headline: str
@@ -22,7 +34,19 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Finding:
-    """A "warning" puts the clustering in doubt; a "note" helps to read it. `code` names the kind."""
+    """One thing that a report found, and what to do about it.
+
+    Attributes
+    ----------
+    code : str
+        The kind of finding, such as "joined". Programs should read this, as the sentences may be reworded.
+    level : {"warning", "note"}
+        A warning puts the clustering in doubt; a note helps to read it.
+    title, evidence, advice : str
+        What was found, how it shows, and what to try.
+    clusters : list
+        The labels of the clusters concerned; empty if it concerns no cluster in particular.
+    """
 
     code: str
     level: Level

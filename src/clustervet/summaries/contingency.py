@@ -24,7 +24,23 @@ _SHOWN, _WORST = 30, 10
 class Contingency(Result):
     """The confusion matrix: classes in rows, clusters in columns. Only its filled cells are stored.
 
-    `counts`, `precision`, `recall` and `f` are NumPy arrays up to a million cells and SciPy sparse arrays beyond.
+    Attributes
+    ----------
+    counts, precision, recall, f : array of shape (n_classes, n_clusters)
+        The rows of each class in each cluster; their share of the cluster, and of the class; and the harmonic
+        mean of those shares. They are NumPy arrays up to a million cells and SciPy sparse arrays beyond.
+    classes, clusters : ndarray
+        The labels of the matrix's rows, and of its columns.
+    class_sizes, cluster_sizes : ndarray
+        The sums of its rows, and of its columns.
+    rows, cols, cells : ndarray
+        The row, the column and the count of each filled cell.
+    shape : tuple of int
+        The numbers of classes and of clusters.
+    n : float
+        The sum of all counts.
+    identical : bool
+        Whether classes and clusters are the same groups.
     """
 
     classes: Array
@@ -146,9 +162,13 @@ class Contingency(Result):
 
 
 class PairCounts(NamedTuple):
-    """Pairs of rows that share both class and cluster, only a class, only a cluster, and neither.
+    """How many pairs of rows the classes and the clusters put together.
 
-    They are exact integers, unless weights are fractions.
+    Attributes
+    ----------
+    f11, f10, f01, f00 : int or float
+        The pairs that share both class and cluster, only a class, only a cluster, and neither. They are exact
+        integers, unless weights are fractions.
     """
 
     f11: float
