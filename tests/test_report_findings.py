@@ -24,6 +24,7 @@ CLOUD = np.random.default_rng(0).normal(size=(300, 2))
 BLOBS = CLOUD + np.array([[0, 0], [12, 0], [0, 12]])[GROUPS]
 TOUCHING = CLOUD + np.array([[0, 0], [5, 0], [0, 20]])[GROUPS]
 CUT = np.where((GROUPS == 0) & (CLOUD[:, 0] > 0), 3, GROUPS)
+SQUARE = np.random.default_rng(0).random((600, 2))
 COIN = np.random.default_rng(1).integers(2, size=(300, 4))
 NODES = np.arange(120)
 BLOCKS = NODES // 40
@@ -79,7 +80,7 @@ SOUND, SOUND_GRAPH = cache(vet()), cache(vet_graph(BLOCKS))
 RINGS = make_circles(400, factor=0.4, noise=0.04, random_state=0)
 OF_TABLES = {
     "picture": Case(vet(columns=["map_1", "map_2"]), vet(columns=["UMAP_1", "UMAP_2"])),
-    "no_groups": Case(SOUND, vet(CLOUD, CLOUD[:, 0] > 0)),
+    "no_groups": Case(SOUND, vet(CLOUD, CLOUD[:, 0] > 0), vet(SQUARE, None, k=4)),
     "dominant_column": Case(vet(BLOBS * [900, 1], scale="standard"), vet(BLOBS * [900, 1])),
     "outliers": Case(vet(changed(BLOBS, (7, 0), 20)), note=vet(changed(BLOBS, (7, 0), 9999))),
     "skewed": Case(vet(np.exp(2 * CLOUD), scale="log"), note=vet(np.exp(2 * CLOUD))),
