@@ -18,7 +18,9 @@ from sklearn.datasets import make_moons
 import clustervet as cv
 from clustervet.cli import main
 from clustervet.cli.customers import customers
+from clustervet.cli.flags import as_flag
 from clustervet.cli.requirements import Requirement
+from clustervet.display.spelling import spelling
 from clustervet.indices import INDICES
 
 NUMBERS = ["age", "income", "visits", "basket"]
@@ -170,7 +172,8 @@ QUICKLY = "--n-resamples 19 --max-rows 120 --seed 3"
 def test_the_tests_give_the_librarys_answer(document, table, line, call):
     found = document(f"{line} customers.csv")
     assert found.pop("input")["rows_used"] == 300
-    assert found == call(table[NUMBERS], table).to_dict()
+    with spelling(as_flag):
+        assert found == call(table[NUMBERS], table).to_dict()
 
 
 def test_compare_ranks_by_the_index_named(document):

@@ -106,6 +106,13 @@ def test_two_clusters_are_both_or_neither():
     assert "Neither of its 2" in repr(cv.compare(X, {"across": X[:, 0] > X[:, 1], "given": GROUPS}))
 
 
+def test_a_pvalue_that_no_null_gave_is_explained():
+    cloud = np.random.default_rng(0).normal(size=(120, 2))
+    result = cv.significance(cloud, "kmeans", k=3, n_resamples=19)
+    assert ", and there is no evidence of separated groups" in result.verdict
+    assert "separated" not in cv.significance(cloud, "kmeans", k=3, n_resamples=19, null="gaussian").verdict
+
+
 def test_a_little_noise_is_not_rounded_away():
     labels = np.r_[-1, np.arange(2999) % 2]
     cloud = np.random.default_rng(0).normal(size=(3000, 2))

@@ -85,6 +85,23 @@ def test_each_reader_is_told_a_cure_that_works_as_typed(run, text, flag, argumen
     assert eval(f"load('t.csv', labels='g', {argument})").features == ["x", "y"]
 
 
+@pytest.mark.parametrize(
+    ("command", "clusterer", "flag", "argument"),
+    [
+        ("compare", "kmeans", "--k 3", "k=3"),
+        ("choose-k", "dbscan", "--param eps=0.2,0.4,0.8", "eps=[0.2, 0.4, 0.8]"),
+    ],
+)
+def test_a_clusterers_missing_parameter_is_named_for_its_reader(run, command, clusterer, flag, argument):
+    X = np.random.default_rng(0).normal(size=(100, 2))
+    np.save("cloud.npy", X)
+    line = f"{command} cloud.npy --algorithm {clusterer}" + ",ward" * (command == "compare")
+    assert flag in run(line)[2]
+    assert run(f"{line} {flag}")[0] == 0
+    with pytest.raises(cv.InputError, match=re.escape(argument)):
+        cv.compare(X, [clusterer]) if command == "compare" else cv.choose_k(X, clusterer)
+
+
 def test_a_finding_is_worded_for_its_reader(run):
     X = np.random.default_rng(0).normal(size=(100, 2))
     np.save("cloud.npy", X)

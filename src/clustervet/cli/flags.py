@@ -9,6 +9,7 @@ _OTHERWISE = {
     "cv.choose_k": "clustervet choose-k --save-labels",
     "cv.compare": "clustervet compare",
     "cv.Gower": "--column-weights",
+    "params": "--param",
     "report.merged.labels": "--save-labels",
 }
 
@@ -23,8 +24,14 @@ def as_flag(name: str, value: Any = None) -> str:
         return flag
     if isinstance(value, range):
         return f"{flag} {value[0]}-{value[-1]}"
+    if isinstance(value, dict):
+        return " ".join(f"{flag} {key}={_typed(own)}" for key, own in value.items())
+    return f"{flag} {_typed(value)}"
+
+
+def _typed(value: Any) -> str:
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-    return f"{flag} {text or repr(text)}"
+    return text or repr(text)
 
 
 def with_flags(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from clustervet.arrays import Ints, Seed
+from clustervet.display import spelled
 from clustervet.errors import InputError
 from clustervet.inputs.partition import as_partition
 from clustervet.inputs.settings import refuse_preparation
@@ -84,6 +85,11 @@ class Clusterer:
     def lacks_k(self) -> bool:
         """An estimator has a number of clusters of its own; a name need not."""
         return False
+
+    def check_k(self) -> None:
+        if self.lacks_k:
+            cure = f"give {spelled('k', 3)}, for example"
+            raise InputError(f"{self.name} needs the number of clusters: {cure}.")
 
     @property
     def counts_rows(self) -> bool:

@@ -56,9 +56,7 @@ class Named(Clusterer):
         return self
 
     def _fit(self, space: Space, rng: np.random.Generator) -> Fit:
-        self.for_data(space)
-        if self.lacks_k:
-            raise InputError(f"{self.name} needs the number of clusters: give k, as in k=3.")
+        self.for_data(space).check_k()
         if any(name in self.params for name in _IN_VIEW):
             return Fit(self._in_view(Geometry(space)))
         try:

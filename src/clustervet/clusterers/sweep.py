@@ -12,6 +12,7 @@ from clustervet.arrays import Ints
 from clustervet.clusterers.base import Clusterer
 from clustervet.clusterers.choose import as_clusterer
 from clustervet.clusterers.registry import RESOLUTIONS
+from clustervet.display import spelled
 from clustervet.errors import InputError
 from clustervet.inputs.settings import check_count
 from clustervet.inputs.tree import as_tree
@@ -93,7 +94,8 @@ def as_sweep(clusterer: Any, k: Any, params: Mapping[str, Any], space: Space, X:
         if not sweep.clusterer.takes("k"):
             raise InputError(
                 f"{sweep.clusterer.name} does not take a number of clusters. Give a list of values for one of "
-                "its parameters, as in eps=[0.2, 0.4, 0.8] or min_cluster_size=[5, 10, 20]."
+                f"its parameters, as in {spelled('params', {'eps': [0.2, 0.4, 0.8]})} or "
+                f"{spelled('params', {'min_cluster_size': [5, 10, 20]})}."
             )
     sweep.at(sweep.values[0])  # a misspelt name is bad input, not a failed fit
     return sweep

@@ -12,6 +12,8 @@ Spelling: TypeAlias = Callable[[str, Any], str]
 def _in_python(name: str, value: Any) -> str:
     if value is None:
         return f"`{name}`" if name.isidentifier() else name
+    if isinstance(value, dict):  # further keywords
+        return ", ".join(_in_python(*item) for item in value.items())
     return f"{name}={value if isinstance(value, range) else json.dumps(value, default=int)}"
 
 

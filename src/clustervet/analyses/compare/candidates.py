@@ -48,14 +48,16 @@ def labellings(
             if is_clusterer(candidate):
                 method = as_clusterer(candidate)
                 unused -= {name for name in params if method.takes(name)}
-                methods[key] = _with_shared(method, params).for_data(space, X)
+                method = _with_shared(method, params).for_data(space, X)
+                method.check_k()  # here, as the threads that fit do not know how the reader spells arguments
+                methods[key] = method
             else:
                 labels = space.in_row_order(candidate, argument := f"The candidate {key!r}")
                 found[key] = (as_memberships if is_soft(labels) else as_labels)(labels, argument, space.n)
         except InputError as error:
             found[key] = Failure(str(error))
+    refuse_preparation(sorted(unused))
     if unused and (methods or not any(map(is_clusterer, candidates.values()))):
-        refuse_preparation(sorted(unused))
         raise InputError(f"No candidate takes the parameter {min(unused)!r}. Leave it out.")
     if methods:
         seed = int(rng.integers(2**63))  # the same for all, so that no fit depends on the other candidates

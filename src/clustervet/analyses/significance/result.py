@@ -133,7 +133,8 @@ def verdict(subject: str, trials: list[Trial], hardest: Trial, groups: float | N
     """What the test allows one to say. `groups` is the p-value for separated groups, if they were required."""
     if hardest.pvalue > LEVEL:
         pvalue = max(hardest.pvalue, groups or 0)
-        return f"Not significant ({chance(pvalue)}): {subject} is no better than on {_DRAWS[hardest.null]}."
+        also = ", and there is no evidence of separated groups" * (pvalue > hardest.pvalue)
+        return f"Not significant ({chance(pvalue)}): {subject} is no better than on {_DRAWS[hardest.null]}{also}."
     beaten = f"{subject} is better than on {', and on '.join(_DRAWS[trial.null] for trial in trials)}"
     if groups is not None and groups > LEVEL:
         return f"Not significant ({chance(groups)}): {beaten}, but there is no evidence of separated groups."
