@@ -44,10 +44,13 @@ def _in_a_copy(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
 )
-def test_python_examples_run(page):
+def test_python_examples_run_and_print_what_the_page_shows(page, capsys):
     namespace = {"__name__": "example"}
     for block in blocks(page, "python"):
         exec(compile(block, page.name, "exec"), namespace)
+    printed = " ".join(capsys.readouterr().out.split())
+    shown = [line.removesuffix("...") for block in blocks(page, "text") for line in block.splitlines()]
+    assert [line for line in shown if " ".join(line.split()) not in printed] == []
 
 
 @pytest.mark.usefixtures("_in_a_copy")
