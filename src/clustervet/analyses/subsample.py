@@ -46,11 +46,13 @@ def rows_to_refit(
     return rows
 
 
-def sample_note(rows: int, total: int) -> list[str]:
+def sample_note(rows: int, total: int, analysis: str) -> list[str]:
+    """It names the `analysis`, since a report quotes the note and has no such argument."""
     if rows == total:
         return []
     return [
-        f"These figures come from {rows:,} of the {total:,} rows, drawn at random; {spelled('max_rows')} sets how many."
+        f"These figures come from {rows:,} of the {total:,} rows, drawn at random; "
+        f"in {analysis}, {spelled('max_rows')} sets how many."
     ]
 
 

@@ -155,7 +155,7 @@ def significance(
     whole = as_space(table, metric)
     chosen, method = _internal_index(index, whole), as_clusterer(method, **params).for_data(whole, table)
     rows = rows_to_refit(whole, method, max_rows, rng)
-    space, notes = whole.subset(rows), notes + sample_note(len(rows), whole.n)
+    space, notes = whole.subset(rows), notes + sample_note(len(rows), whole.n, "significance")
     safe = isinstance(null, str) and null == SAFE and bounds is None and space.has_distances
     raw = table is not X and (callable(null) or bounds is not None)  # these speak of the columns as given
     like = as_space(X, metric).subset(rows) if raw else space

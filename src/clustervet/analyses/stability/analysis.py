@@ -210,7 +210,7 @@ def stability(
         whole.subset(rows),
         partition.codes[rows],
         partition.k,
-        sample_note(len(rows), whole.n),
+        sample_note(len(rows), whole.n, "stability"),
     )
     if k < 2:
         unknown = np.full(1, math.nan)
