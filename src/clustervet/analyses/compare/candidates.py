@@ -10,6 +10,7 @@ from clustervet.errors import InputError
 from clustervet.inputs.labels import Labels, as_labels
 from clustervet.inputs.memberships import Memberships, as_memberships, is_soft
 from clustervet.inputs.points import as_frame
+from clustervet.inputs.settings import refuse_preparation
 from clustervet.runtime.replicates import Failure, attempts
 from clustervet.spaces import Space
 
@@ -47,12 +48,15 @@ def labellings(
             if is_clusterer(candidate):
                 method = as_clusterer(candidate)
                 unused -= {name for name in params if method.takes(name)}
-                methods[key] = _with_shared(method, params).for_data(space, X)
+                method = _with_shared(method, params).for_data(space, X)
+                method.check_k()  # here, as the threads that fit do not know how the reader spells arguments
+                methods[key] = method
             else:
                 labels = space.in_row_order(candidate, argument := f"The candidate {key!r}")
                 found[key] = (as_memberships if is_soft(labels) else as_labels)(labels, argument, space.n)
         except InputError as error:
             found[key] = Failure(str(error))
+    refuse_preparation(sorted(unused))
     if unused and (methods or not any(map(is_clusterer, candidates.values()))):
         raise InputError(f"No candidate takes the parameter {min(unused)!r}. Leave it out.")
     if methods:

@@ -11,7 +11,7 @@ from clustervet.analyses.noise_penalty import NOISE_RULE, Penalised, sign, witho
 from clustervet.analyses.separation import described
 from clustervet.arrays import Floats
 from clustervet.clusterers import Pool
-from clustervet.display import show
+from clustervet.display import percent, show
 from clustervet.engine import Case, Scores
 from clustervet.errors import Undefined
 from clustervet.evidence import Judge, settled
@@ -75,6 +75,8 @@ def _penalised(case: Case, scores: Scores, indices: Sequence[Index]) -> tuple[li
     if of_graph:
         return list(
             values.values()
-        ), f"{share:.1%} of nodes are noise: each is a community of its own{counted}."
+        ), f"{percent(share)} of nodes are noise: each is a community of its own{counted}."
     rule = "counts against it" if [index.name for index in internal] == ["dbcv"] else NOISE_RULE
-    return list(values.values()), f"{share:.1%} of rows are noise or in tiny clusters: each {rule}{counted}."
+    return list(
+        values.values()
+    ), f"{percent(share)} of rows are noise or in tiny clusters: each {rule}{counted}."
