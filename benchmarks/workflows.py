@@ -12,6 +12,7 @@ from os import environ
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
@@ -65,28 +66,32 @@ def merge_halves(X, groups):
     return cv.merge(X, np.where((groups < 5) & (X[:, 0] > middles[groups.clip(max=4)]), groups + 100, groups))
 
 
-def first_report(first_time):
-    def report():
-        with tempfile.TemporaryDirectory() as empty:
-            env = environ | ({"NUMBA_CACHE_DIR": empty} if first_time else {})
-            options = ["--labels", "segment", "--truth", "known_class", "--scale", "standard"]
-            command = [
-                sys.executable,
-                "-m",
-                "clustervet",
-                "report",
-                EXAMPLE,
-                *options,
-                "-o",
-                f"{empty}/r.html",
-            ]
-            subprocess.run(command, env=env, check=True, capture_output=True)
+def run_report(table, options, first_time=False):
+    with tempfile.TemporaryDirectory() as empty:
+        env = environ | ({"NUMBA_CACHE_DIR": empty} if first_time else {})
+        command = [sys.executable, "-m", "clustervet", "report", table, *options.split()]
+        subprocess.run([*command, "-o", f"{empty}/r.html"], env=env, check=True, capture_output=True)
 
+
+def wide_report():
+    rng, folder = np.random.default_rng(0), tempfile.TemporaryDirectory()
+    labels = rng.integers(0, 6, 2000)
+    table = pd.DataFrame(rng.normal(size=(2000, 5000)) + 0.3 * rng.normal(size=(6, 5000))[labels])
+    table.add_prefix("gene").assign(cluster=labels).round(4).to_csv(f"{folder.name}/wide.csv", index=False)
+    return Race(
+        "pandas, reading it alone",
+        lambda: pd.read_csv(f"{folder.name}/wide.csv"),
+        lambda: run_report(f"{folder.name}/wide.csv", "--labels cluster"),
+        None,
+    )
+
+
+def first_report(first_time):
     imports = "import pandas, matplotlib.pyplot, sklearn.cluster, sklearn.metrics"
     return Race(
         "importing pandas, pyplot and scikit-learn",
         lambda: subprocess.run([sys.executable, "-c", imports], check=True),
-        report,
+        lambda: run_report(EXAMPLE, "--labels segment --truth known_class --scale standard", first_time),
         None,
     )
 
@@ -122,6 +127,7 @@ RACES = {
     "merge, atlas of 70,000 x 50": (1, lambda: on_an_atlas(merge_halves, 70_000, 50)),
     "the README's report, first on a machine": (1 / 6, lambda: first_report(True)),
     "the README's report, later": (1 / 1.5, lambda: first_report(False)),
+    "a report on a CSV of 2,000 x 5,000": (None, wide_report),
     "compare, 50 labellings of 20,000 rows": (5, lambda: fifty_labellings(20_000)),
     "compare, 50 labellings of 2,000 rows": (None, lambda: fifty_labellings(2000)),
     "k-means, sparse TF-IDF, 2,000 rows": (1, lambda: sparse_kmeans(2000)),

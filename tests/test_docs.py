@@ -47,6 +47,8 @@ def _in_a_copy(tmp_path, monkeypatch):
 def test_python_examples_run_and_print_what_the_page_shows(page, capsys):
     namespace = {"__name__": "example"}
     for block in blocks(page, "python"):
+        if "from anndata" in block:
+            pytest.importorskip("anndata")
         exec(compile(block, page.name, "exec"), namespace)
     printed = " ".join(capsys.readouterr().out.split())
     shown = [line.removesuffix("...") for block in blocks(page, "text") for line in block.splitlines()]
