@@ -23,7 +23,7 @@ from sklearn.datasets import make_blobs
 
 import clustervet as cv
 from benchmarks.timing import Race, run
-from clustervet.kernels.lanes import LANE_BYTES
+from clustervet.kernels.lanes import HAS_AVX512
 
 
 @cache
@@ -34,7 +34,7 @@ def blobs(rows=20_000, columns=16, clusters=10, dtype="float64"):
 
 def either(with_avx2, with_avx512):
     """The target for this processor."""
-    return with_avx512 if LANE_BYTES == 128 else with_avx2
+    return with_avx512 if HAS_AVX512 else with_avx2
 
 
 def embedded(rows, columns, clusters, dtype):

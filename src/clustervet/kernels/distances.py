@@ -1,7 +1,7 @@
 """Distances between two blocks of rows, by direct differences, and their sums by group.
 
 Direct differences lose no digits far from the origin or between near-equal rows, as the matrix-product form
-does. Held in registers, four rows against one panel at a time, they are as fast up to a few hundred columns.
+does. Held in registers, four rows against one panel at a time, they are as fast on narrow rows.
 """
 
 import math
@@ -190,6 +190,51 @@ def _write(block: Operands, out: Floats) -> None:
                 row[c] = tile[i % 4, c]
 
 
+@inner
+def _add_down(
+    tile: Floats,
+    first: int,
+    last: int,
+    weights: Floats,
+    twice: bool,
+    down: Floats,
+    group: int,
+    j: int,
+    m: int,
+) -> None:
+    """Enter the left rows from `first` to `last`, which share a tile and a group, with one store for all four.
+
+    Where they are fewer, the last stands in for the rest, with no weight.
+    """
+    i1, i2 = min(first + 1, last), min(first + 2, last)
+    w0, w1, w2 = weights[first], weights[i1] * (i1 > first), weights[i2] * (i2 > i1)
+    w3 = weights[last] * (last > i2)
+    r0, r1, r2, r3 = tile[first % 4], tile[i1 % 4], tile[i2 % 4], tile[last % 4]
+    sums = down[SUM, group, j:]
+    for c in range(m):
+        sums[c] += w0 * r0[c] + w1 * r1[c] + w2 * r2[c] + w3 * r3[c]
+    if len(down) > 1:
+        squares, least, greatest = down[SQUARES, group, j:], down[LEAST, group, j:], down[GREATEST, group, j:]
+        for c in range(m):
+            own = w0 * r0[c] * r0[c] + w1 * r1[c] * r1[c] + w2 * r2[c] * r2[c] + w3 * r3[c] * r3[c]
+            squares[c] += (1.0 + twice) * own
+        for c in range(m):
+            least[c] = _lesser(least[c], _lesser(_lesser(r0[c], r1[c]), _lesser(r2[c], r3[c])))
+        for c in range(m):
+            greatest[c] = _greater(greatest[c], _greater(_greater(r0[c], r1[c]), _greater(r2[c], r3[c])))
+
+
+@inner
+def _lesser(a: float, b: float) -> float:
+    """Unlike `min`, which minds NaN, this is one instruction."""
+    return a if a < b else b
+
+
+@inner
+def _greater(a: float, b: float) -> float:
+    return a if a > b else b
+
+
 @kernel
 def sum_by_group(
     block: Operands,
@@ -211,26 +256,19 @@ def sum_by_group(
     tile = block.tile
     for j in range(0, len(block.cols), tile.shape[1]):
         m = _next_strip(block, j)
-        for i in range(j + m if diagonal else len(left_groups)):
+        first, stop = 0, j + m if diagonal else len(left_groups)
+        for i in range(stop):
             if i % 4 == 0:
                 _fill(block, i, j, m)
-            row, group, weight = tile[i % 4], left_groups[i], left_weights[i]
+            row, group = tile[i % 4], left_groups[i]
             mirrored = len(across) > 0 and not (diagonal and i >= j)
-            sums = down[SUM, group, j:]
-            for c in range(m):
-                sums[c] += weight * row[c]
-            if len(down) > 1:
-                squares, both = down[SQUARES, group, j:], 2 * weight if mirrored else weight
-                least, greatest = down[LEAST, group, j:], down[GREATEST, group, j:]
-                for c in range(m):
-                    d = np.float64(row[c])
-                    squares[c] += both * d * d
-                    least[c] = d if d < least[c] else least[c]
-                    greatest[c] = d if d > greatest[c] else greatest[c]
+            if i % 4 == 3 or i == stop - 1 or left_groups[i + 1] != group:
+                _add_down(tile, first, i, left_weights, mirrored, down, group, j, m)
+                first = i + 1
             if mirrored:
                 for other in range(right_groups[j], right_groups[j + m - 1] + 1):
-                    start, stop = max(right_edges[other], j), min(right_edges[other + 1], j + m)
+                    start, end = max(right_edges[other], j), min(right_edges[other + 1], j + m)
                     total = 0.0
-                    for at in range(np.uint64(start), np.uint64(stop)):
+                    for at in range(np.uint64(start), np.uint64(end)):
                         total += right_weights[at] * row[at - np.uint64(j)]
                     across[other, i] += total

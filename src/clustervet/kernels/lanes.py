@@ -17,8 +17,9 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 _features = config.CPU_FEATURES
 if _features is None:
     _features = binding.get_host_cpu_features().flatten()
+HAS_AVX512 = "+avx512f" in _features
 # Two registers: four such totals keep both multiply-add units busy, and twice as many would spill.
-LANE_BYTES = 128 if "+avx512f" in _features else 64
+LANE_BYTES = 128 if HAS_AVX512 else 64
 
 
 class Lanes(types.Type):  # type: ignore[misc]

@@ -7,11 +7,13 @@ import numpy as np
 
 from clustervet.arrays import Floats, Ints
 from clustervet.kernels import distances as kernels
+from clustervet.kernels.lanes import HAS_AVX512
 from clustervet.kernels.products import by_product
 from clustervet.kernels.sparse import sparse_distances
 from clustervet.spaces.base import Space
 
-_PRODUCTS_FROM, _WORTH_BLAS = 256, 2**27  # columns; and columns times all pairs
+_PRODUCTS_FROM = 256 if HAS_AVX512 else 64  # columns, from which BLAS beats direct differences
+_WORTH_BLAS = 2**27  # columns times all pairs
 ANGULAR = ("cosine", "correlation")
 KINDS = {
     "euclidean": kernels.EUCLIDEAN,
