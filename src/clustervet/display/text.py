@@ -81,13 +81,13 @@ def clauses(texts: Sequence[str], most: int) -> str:
     return "; ".join(texts[:most]) + f"; and {len(texts) - most:,} more" * (len(texts) > most)
 
 
-def percent(share: float) -> str:
+def percent(share: float, decimals: int = 0) -> str:
     """Never 0% for some, nor 100% for nearly all."""
     if 0 < share < 0.001:
         return "under 0.1%"
     if 0.999 < share < 1:
         return "over 99.9%"
-    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+    return f"{share:.{1 if 0 < share < 0.01 or 0.99 < share < 1 else decimals}%}"
 
 
 def counted(count: int, noun: str) -> str:

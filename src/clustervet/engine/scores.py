@@ -148,7 +148,7 @@ class Scores(Result, Mapping[str, float]):
     def scope_of(self, kind: str) -> str:
         """What a title adds where the indices of a kind leave rows out."""
         if kind in FITS and self.coverage < 1:
-            return f", on the {percent(self.coverage)} of rows that are not noise"
+            return f", on the {percent(self.coverage, 1)} of rows that are not noise"
         if kind == "external" and self.labelled < 1:
             return f", on the {percent(self.labelled)} of rows whose class is known"
         return ""

@@ -75,8 +75,8 @@ def _penalised(case: Case, scores: Scores, indices: Sequence[Index]) -> tuple[li
     if of_graph:
         return list(
             values.values()
-        ), f"{percent(share)} of nodes are noise: each is a community of its own{counted}."
+        ), f"{percent(share, 1)} of nodes are noise: each is a community of its own{counted}."
     rule = "counts against it" if [index.name for index in internal] == ["dbcv"] else NOISE_RULE
     return list(
         values.values()
-    ), f"{percent(share)} of rows are noise or in tiny clusters: each {rule}{counted}."
+    ), f"{percent(share, 1)} of rows are noise or in tiny clusters: each {rule}{counted}."

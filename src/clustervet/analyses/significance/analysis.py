@@ -168,7 +168,7 @@ def significance(
     observed = Penalised(space.divided(unit), codes := method.labels(space, rng))
     if (noise := np.mean(codes < 0)) and noise < 1 and chosen.name != "dbcv":
         rule = NOISE_RULE if space.has_distances else "is a community of its own"
-        notes.append(f"{percent(noise)} of the rows are noise. Here and under the null, each {rule}.")
+        notes.append(f"{percent(noise, 1)} of the rows are noise. Here and under the null, each {rule}.")
     if safe and tendency is None:
         tendency = groups_test.tendency(whole, rng=rng, repeats=1, n_resamples=0)
     draws = {name: partial(_refitted, draw, method, chosen, unit) for name, draw in nulls.items()}
