@@ -86,7 +86,7 @@ def test_noise_digs_no_valley():
     (found,) = assessed(x, np.where(abs(x) < 0.3, -1, x > 0))
     assert found.score < 0
     assert found.grades.tolist() == [Grade.CUT]
-    assert "None of its 2 clusters is parted" in described(found, 2)
+    assert "Neither of its 2 clusters is parted" in described(found, 2)
     assert "noise" in described(found, 2)
 
 

@@ -145,7 +145,9 @@ def test_places_in_degrees_or_radians(document, refusal):
 
 def test_series_a_row_or_in_an_array(document, refusal):
     rng = np.random.default_rng(0)
-    table = pd.DataFrame([rng.normal(group, size=rng.integers(4, 9)) for group in GROUPS]).add_prefix("t")
+    table = pd.DataFrame(
+        pd.Series(rng.normal(group, size=rng.integers(4, 9))) for group in GROUPS
+    ).add_prefix("t")
     table.assign(g=GROUPS).to_csv("series.csv", index=False)
     scores = document("score series.csv --labels g --metric dtw --band 1")["scores"]
     assert scores["silhouette"] == pytest.approx(cv.silhouette(table, GROUPS, metric=DTW(1)).value)

@@ -73,7 +73,13 @@ def test_series_in_any_form():
     lines = [one[:, 0] for one in RAGGED]
     padded = np.array([np.pad(one, ((0, 14 - len(one)), (0, 0)), constant_values=np.nan) for one in RAGGED])
     assert np.array_equal(matrix(padded, "dtw"), matrix(RAGGED, "dtw"))
-    forms = padded[:, :, 0], padded[:, :, :1], pd.DataFrame(lines), pd.Series(lines), list(map(list, lines))
+    forms = (
+        padded[:, :, 0],
+        padded[:, :, :1],
+        pd.DataFrame(map(pd.Series, lines)),
+        pd.Series(lines),
+        list(map(list, lines)),
+    )
     for form in (*forms, np.ma.masked_invalid(padded[:, :, 0])):
         assert np.array_equal(matrix(form, "dtw"), matrix(lines, "dtw"))
     for factor in (1e-300, 1e300):
