@@ -190,6 +190,16 @@ def test_a_clustering_that_was_searched_for_needs_more_evidence(rng):
     assert np.median(given) < np.median(searched)
 
 
+def test_given_labels_get_credit_for_a_narrow_cut_of_the_graph():
+    """Of these 30 small tables of two touching groups, 12 pass with `given_cut` and 3 without."""
+    labels = np.arange(100) % 2
+    tables = (
+        np.random.default_rng(seed).normal(size=(100, 10)) + 4 * np.eye(10)[0] * labels[:, None]
+        for seed in range(30)
+    )
+    assert sum(assessed(X, labels)[0].pvalue(searched=False) <= LEVEL for X in tables) >= 8
+
+
 def test_only_pvalues_near_the_level_are_borderline():
     assert list(map(is_borderline, (0.001, 0.03, 0.05, 0.1, 0.5))) == [False, True, True, True, False]
 
