@@ -95,7 +95,7 @@ class Silhouette(Result):
             low, high = map(show, self.interval)
             text += f", estimated from a sample (95% interval {low} to {high})"
         if self.coverage < 1:
-            text += f", on the {percent(self.coverage)} of rows that are not noise"
+            text += f", on the {percent(self.coverage, 1)} of rows that are not noise"
         return [text + ".", *self.notes, self.clusters]
 
 
