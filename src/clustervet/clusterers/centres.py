@@ -14,9 +14,8 @@ from clustervet.spaces import Space
 
 _WORK_A_TASK = 2**20  # rows x columns x clusters x starts: less is not worth a thread
 _GRAM_FROM, _GRAM_UP_TO = 100, 5000  # columns; and rows, whose Gram matrix then takes 200 MB
-_GRAMS: WeakKeyDictionary[Space, tuple[Rows, Floats]] = (
-    WeakKeyDictionary()
-)  # a sweep fits one space at many k
+# Kept, since a sweep fits one space at many k.
+_GRAMS: WeakKeyDictionary[Space, tuple[Rows, Floats]] = WeakKeyDictionary()
 
 
 def kmeans(features: Any, k: int, rng: Seed = None, starts: int = 10) -> Ints:

@@ -219,19 +219,19 @@ def _add_down(
             own = w0 * r0[c] * r0[c] + w1 * r1[c] * r1[c] + w2 * r2[c] * r2[c] + w3 * r3[c] * r3[c]
             squares[c] += (1.0 + twice) * own
         for c in range(m):
-            least[c] = _lesser(least[c], _lesser(_lesser(r0[c], r1[c]), _lesser(r2[c], r3[c])))
+            least[c] = lesser(least[c], lesser(lesser(r0[c], r1[c]), lesser(r2[c], r3[c])))
         for c in range(m):
-            greatest[c] = _greater(greatest[c], _greater(_greater(r0[c], r1[c]), _greater(r2[c], r3[c])))
+            greatest[c] = greater(greatest[c], greater(greater(r0[c], r1[c]), greater(r2[c], r3[c])))
 
 
 @inner
-def _lesser(a: float, b: float) -> float:
+def lesser(a: float, b: float) -> float:
     """Unlike `min`, which minds NaN, this is one instruction."""
     return a if a < b else b
 
 
 @inner
-def _greater(a: float, b: float) -> float:
+def greater(a: float, b: float) -> float:
     return a if a > b else b
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clustervet.arrays import Floats, Ints
-from clustervet.kernels.distances import GREATEST, LEAST
+from clustervet.kernels.distances import GREATEST, LEAST, greater, lesser
 from clustervet.kernels.jit import kernel
 
 
@@ -75,10 +75,10 @@ def gather_cells(cells: Floats, first: int, targets: Ints, totals: Floats) -> No
                 whole = totals[plane, target]
                 if plane == LEAST:
                     for i in range(len(part)):
-                        whole[i] = part[i] if part[i] < whole[i] else whole[i]
+                        whole[i] = lesser(part[i], whole[i])
                 elif plane == GREATEST:
                     for i in range(len(part)):
-                        whole[i] = part[i] if part[i] > whole[i] else whole[i]
+                        whole[i] = greater(part[i], whole[i])
                 else:
                     for i in range(len(part)):
                         whole[i] += part[i]

@@ -17,9 +17,9 @@ def cover_letters(ax: Axes) -> None:
 
 
 def _lacking(text: Text) -> set[int]:
-    if text.get_text().isascii():
-        return set()
     letters = {ord(letter) for letter in text.get_text() if not letter.isascii()}
+    if not letters:  # finding the font is slow
+        return letters
     font = font_manager.get_font(font_manager.findfont(text.get_fontproperties()))
     return {letter for letter in letters if not font.get_char_index(letter)}
 
